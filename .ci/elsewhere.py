@@ -18,7 +18,7 @@ import rattler
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "siht-edu-ci")
-FIRST_RELEASE = "fa8fe95"
+RELEASES = {"0.1.0": "fa8fe95", "0.2.0": "9a82933"}
 STUDENTS_SIDE = [
     "tests/checks",
     "tests/cli",
@@ -89,8 +89,9 @@ def windows(arguments: list[str]) -> None:
     (folder / "Lib/site-packages/siht_edu.pth").write_text(f"Z:{ROOT}", encoding="utf-8")
     # Compiled kernels go to a folder of their own: those in the checkout are for Linux.
     settings = wine | {"NUMBA_CACHE_DIR": f"Z:{folder}/compiled", "WINEPATH": f"Z:{folder}"}
-    settings["SIHT_EDU_RELEASE_ZIP"] = f"Z:{folder}/release.zip"  # that Python has no git
-    run("git", "archive", "--output", folder / "release.zip", FIRST_RELEASE)
+    settings["SIHT_EDU_RELEASE_ZIPS"] = f"Z:{folder}"  # that Python has no git
+    for version, commit in RELEASES.items():
+        run("git", "archive", "--output", folder / f"{version}.zip", commit)
     pytest = [
         "-m",
         "pytest",

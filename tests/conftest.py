@@ -13,5 +13,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def old_release(tmp_path_factory):
-    return release.unpack(tmp_path_factory.mktemp("release"))
+def release_0_1(tmp_path_factory):
+    return release.unpack("0.1.0", tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="session")
+def release_0_2(tmp_path_factory):
+    return release.unpack("0.2.0", tmp_path_factory.mktemp("release"))

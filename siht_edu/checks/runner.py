@@ -7,8 +7,8 @@ its last definition is tried as well, and the better result counts.
 import io
 import re
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import closing, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def check_notebook(
     the run ends, and the answers not yet called count as out of time.
     """
     start = children(seconds, memory, prefix, folder, give_up)
-    return _mark(cells_of(notebook), exercises, seed, start)
+    return mark(cells_of(notebook), exercises, start, seed)
 
 
 def check_source(task: Definition, *cells: str, seed: int | None = None) -> Result:
@@ -56,6 +56,15 @@ def check_source(task: Definition, *cells: str, seed: int | None = None) -> Resu
 
     It needs NumPy alone. A caller that stops it can show `out_of_time(task)`.
     """
+    labelled = [Cell("", source) for source in cells[:-1]]
+    labelled += [Cell(task.name, source) for source in cells[-1:]]
+    with in_this_process() as start:
+        return mark(labelled, [task], start, seed)[task.name]
+
+
+@contextmanager
+def in_this_process() -> Iterator[Callable[[], Session]]:
+    """A function that starts a session here, where it shows nothing and has no limits."""
     with (
         unattended(),
         redirect_stdout(io.StringIO()),
@@ -63,9 +72,7 @@ def check_source(task: Definition, *cells: str, seed: int | None = None) -> Resu
         warnings.catch_warnings(action="ignore"),
         np.printoptions(),
     ):
-        labelled = [Cell("", source) for source in cells[:-1]]
-        labelled += [Cell(task.name, source) for source in cells[-1:]]
-        return _mark(labelled, [task], seed, lambda: Session({"__name__": "__main__"}))[task.name]
+        yield lambda: Session({"__name__": "__main__"})
 
 
 def out_of_time(task: Definition) -> Result:
@@ -85,17 +92,20 @@ def _code(cells: list[Cell], exercises: Sequence[Definition]) -> list[Cell]:
     return [Cell("", listings.setup(exercises)), *own]
 
 
-def _mark(
+def mark(
     cells: list[Cell],
     exercises: Sequence[Definition],
-    seed: int | None,
     start: Callable[[], Place | None],
+    seed: int | None = None,
+    only: Collection[str] | None = None,
 ) -> dict[str, Result]:
+    """Run the cells in what `start` gives, and score the exercises, or `only` those named."""
     cells = _code(cells, exercises)
     answers = [_Answer(task, cells, seed) for task in exercises]
     end = len(cells)
     homes = [home for answer in answers if (home := answer.home_at(end)) is not None]
     homes += [k for k, cell in enumerate(cells) if cell.label.endswith("--code")]  # experiments
+    answers = [answer for answer in answers if only is None or answer.task.name in only]
     calls = []
     for answer in filter(_Answer.is_begun, answers):
         # The last definition is called before the next answer, which may reuse its helpers' names.

@@ -1,5 +1,11 @@
+import shutil
+from pathlib import Path
+
 import pytest
+from support.book import NOTEBOOKS, WHOLE
 from support.browser import chromium, jupyterlab
+
+from siht_edu.cli import main
 
 
 @pytest.fixture(scope="module")
@@ -17,3 +23,15 @@ def server(folder):
 def browser():
     with chromium() as browser:
         yield browser
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    if WHOLE:
+        return Path(WHOLE).resolve()
+    course = tmp_path_factory.mktemp("mon été")
+    for path in NOTEBOOKS:
+        (course / path.parent.name).mkdir()
+        shutil.copy(path, course / path.parent.name)
+    assert main(["export", str(course / "site"), "--from", str(course), "--get-python"]) == 0
+    return course / "site"

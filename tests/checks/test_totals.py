@@ -90,9 +90,9 @@ def new_numbers(monkeypatch):
 @pytest.mark.parametrize("is_released", [True, False])
 @pytest.mark.parametrize(("value", "status"), [(EPOCHS, "right"), (5.5, "wrong")])
 def test_a_mark_refers_to_the_data_in_the_students_sheet(
-    new_numbers, old_release, tmp_path, monkeypatch, is_released, value, status
+    new_numbers, release_0_1, tmp_path, monkeypatch, is_released, value, status
 ):
-    kept = (old_release.root / "exercises" if is_released else EXERCISES) / "sgd.ipynb"
+    kept = (release_0_1.root / "exercises" if is_released else EXERCISES) / "sgd.ipynb"
     notebook = edited(kept, {"epochs-spent": f"epochs_spent = {value}"})
     assert total_of(notebook).rows[0].result.status == status
 
@@ -120,8 +120,8 @@ print(json.dumps([checks.sheet_notebook(sheet, "solutions", 5) for sheet in shee
 """
 
 
-def test_released_sheets_keep_their_points_their_data_and_their_marks(old_release):
-    for notebook in json.loads(old_release.python("-c", _RELEASED)):
+def test_released_sheets_keep_their_points_their_data_and_their_marks(release_0_1):
+    for notebook in json.loads(release_0_1.python("-c", _RELEASED)):
         names = notebook["metadata"]["siht_edu"]["exercises"]
         total = total_of(notebook)
         assert [row.name for row in total.rows] == names
@@ -131,7 +131,7 @@ def test_released_sheets_keep_their_points_their_data_and_their_marks(old_releas
             task = se.exercise(row.name, seed=5)
             if task.kind == "number":
                 assert listings.data(task) in cell(notebook, f"{row.name}--task")["source"]
-    for path in (old_release.root / "exercises").glob("*.ipynb"):
+    for path in (release_0_1.root / "exercises").glob("*.ipynb"):
         assert all(task.data is None for task in checks.exercises_in(nbformat.read(path, 4)))
 
 

@@ -143,17 +143,17 @@ assert 'id="batch-variance--check"' in HTMLExporter(config=app.config).from_file
 
 
 @pytest.mark.slow
-def test_a_course_of_the_first_release_opens_whole_and_no_mark_moves(old_release, tmp_path, capsys):
+def test_a_course_of_the_first_release_opens_whole_and_no_mark_moves(release_0_1, tmp_path, capsys):
     course, sheet, roster = tmp_path / "course", "variance", tmp_path / "roster.csv"
     roster.write_text("student,name\ns01,Student One\ns02,Student Two\ns03,Student Three\n")
-    old_release.siht_edu("assign", course, sheet, "--roster", roster)
+    release_0_1.siht_edu("assign", course, sheet, "--roster", roster)
     first, second = (edited(course / f"solution/{sheet}/{key}.ipynb") for key in ("s01", "s02"))
     wrong = {"batch-variance": "def batch_variance(G, b):\n    return 1.0"}
     sent = hand_in(tmp_path / "1", {"s01": edited(first, wrong), "s02": edited(second, wrong)})
-    old_release.siht_edu("grade", course, sheet, sent, *SANDBOX)
+    release_0_1.siht_edu("grade", course, sheet, sent, *SANDBOX)
     for key in ("s01", "s02"):
         mark_by_hand(course, key, "batch-variance", 0.5, f"A start, {key}.", sheet)
-    old_release.siht_edu("grade", course, sheet, hand_in(tmp_path / "2", {"s02": second}), *SANDBOX)
+    release_0_1.siht_edu("grade", course, sheet, hand_in(tmp_path / "2", {"s02": second}), *SANDBOX)
     with (course / "nbgrader_config.py").open("a") as config:
         config.write("# the lecturer's own line\n")
     header, *before = table(course / f"grades/{sheet}.csv")
@@ -194,13 +194,13 @@ def test_a_check_that_an_upgrade_changed_moves_no_mark_unasked(
 
 
 @pytest.mark.slow
-def test_a_group_grade_that_the_first_release_misplaced_is_put_right(old_release, tmp_path):
+def test_a_group_grade_that_the_first_release_misplaced_is_put_right(release_0_1, tmp_path):
     course, roster = tmp_path / "course", tmp_path / "worksheet.csv"
     roster.write_text("Identifier,Full name,Group\nParticipant 5,Five,A\nParticipant 7,Seven,B\n")
-    old_release.siht_edu("assign", course, "variance")
+    release_0_1.siht_edu("assign", course, "variance")
     solved = json.loads((course / "solution/variance/variance.ipynb").read_text())
     batch = [zipped(tmp_path / "1.zip", {"A_7_assignsubmission_file/w.ipynb": solved})]
-    old_release.siht_edu("grade", course, "variance", *batch, "--roster", roster, *SANDBOX)
+    release_0_1.siht_edu("grade", course, "variance", *batch, "--roster", roster, *SANDBOX)
     mark_by_hand(course, "Seven_7", "batch-variance", 1, sheet="variance")
     rows = grade(course, *batch, "--roster", roster, sheet="variance")
     assert rows["Seven_7"][0] == "missing"

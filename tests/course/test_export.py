@@ -190,10 +190,10 @@ def test_someone_elses_page_is_not_overwritten(site, tmp_path, capsys, name):
 
 
 @pytest.mark.slow
-def test_a_site_of_the_first_release_is_replaced(old_release, tmp_path):
+def test_a_site_of_the_first_release_is_replaced(release_0_1, tmp_path):
     for name in ("00_kept", "01_deleted"):
         write(tmp_path / f"notebooks/{name}.ipynb", f"# {name}")
-    old_release.siht_edu("export", "site", "--from", ".", cwd=tmp_path)
+    release_0_1.siht_edu("export", "site", "--from", ".", cwd=tmp_path)
     (tmp_path / "notebooks/01_deleted.ipynb").unlink()
     assert export(tmp_path, tmp_path / "site") == 0
     assert [page.stem for page in tmp_path.glob("site/notebooks/*.html")] == ["00_kept"]

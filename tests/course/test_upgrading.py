@@ -71,9 +71,9 @@ def put_in_own_path(folder, path):
 
 
 @pytest.fixture(scope="module")
-def handed_out(old_release, tmp_path_factory):
+def handed_out(release_0_1, tmp_path_factory):
     folder = tmp_path_factory.mktemp("handed_out")
-    old_release.siht_edu("copy", folder)
+    release_0_1.siht_edu("copy", folder)
     return folder
 
 
@@ -111,9 +111,9 @@ def test_the_cell_that_overwrote_a_students_file_is_in_sight_but_does_not_run(fo
 @pytest.mark.parametrize(
     "pattern", ["svrg", pytest.param("*", marks=pytest.mark.slow)], ids=["one", "all"]
 )
-def test_worked_sheets_score_the_same(old_release, folder, pattern):
+def test_worked_sheets_score_the_same(release_0_1, folder, pattern):
     paths = sorted(folder.glob(f"exercises/{pattern}.ipynb"))
-    before = json.loads(old_release.python("-c", WORK, *paths))
+    before = json.loads(release_0_1.python("-c", WORK, *paths))
     assert not copy_course(folder).kept
     for path in paths:
         assert min(before[path.name].values()) == 0 < max(before[path.name].values())
@@ -121,33 +121,33 @@ def test_worked_sheets_score_the_same(old_release, folder, pattern):
         assert "Ask about this — γ too large?" in texts(path)
 
 
-def test_going_back_to_the_first_release_and_on_again_loses_nothing(old_release, folder):
+def test_going_back_to_the_first_release_and_on_again_loses_nothing(release_0_1, folder):
     sheet = read(folder / SHEET)
     next(cell for cell in sheet.cells if cell.id == "svrg-epochs").source = "svrg_epochs = 7"
     nbformat.write(sheet, folder / SHEET)
     copy_course(folder)
     updated = {path: texts(path) for path in lessons(folder) + sheets(folder)}
-    old_release.siht_edu("copy", folder)
+    release_0_1.siht_edu("copy", folder)
     assert "svrg_epochs = 7" in texts(folder / SHEET)
     copy_course(folder)
     assert {path: texts(path) for path in updated} == updated
 
 
 @pytest.mark.parametrize(("edition", "seed"), [("student", 0), ("self-study", 5)])
-def test_homework_saved_over_a_sheet_is_left_as_it_was_set(old_release, folder, edition, seed):
+def test_homework_saved_over_a_sheet_is_left_as_it_was_set(release_0_1, folder, edition, seed):
     program = (
         "import sys, nbformat; from siht_edu.checks import catalogue, editions; nbformat.write("
         f"editions.sheet_notebook(catalogue.sheet('svrg'), {edition!r}, {seed}), sys.argv[1])"
     )
-    old_release.python("-c", program, folder / SHEET)
+    release_0_1.python("-c", program, folder / SHEET)
     homework = (folder / SHEET).read_bytes()
     assert [*copy_course(folder).kept] == [SHEET] and (folder / SHEET).read_bytes() == homework
 
 
 @pytest.mark.slow
-def test_notebooks_that_the_release_ran_update_and_run_again(old_release, folder):
-    before = json.loads(old_release.python("-c", WORK, folder / SHEET))["svrg.ipynb"]
-    old_release.python("-c", RUN, folder / SHEET, folder / REAL_DATA)
+def test_notebooks_that_the_release_ran_update_and_run_again(release_0_1, folder):
+    before = json.loads(release_0_1.python("-c", WORK, folder / SHEET))["svrg.ipynb"]
+    release_0_1.python("-c", RUN, folder / SHEET, folder / REAL_DATA)
     (thesis := folder / "thesis.csv").write_text("x,rent\n1,2\n")
     put_in_own_path(folder, thesis)
     assert copy_course(folder).merged[REAL_DATA] == 1

@@ -1,4 +1,4 @@
-"""Release 0.1.0, run from git's history, so that tests hold us to what it really wrote."""
+"""Earlier releases, run from git's history, so that tests hold us to what they really wrote."""
 
 import io
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-COMMIT = "fa8fe95"
+COMMITS = {"0.1.0": "fa8fe95", "0.2.0": "9a82933"}
 
 
 @dataclass(frozen=True)
@@ -33,16 +33,17 @@ class Release:
         return self.python("-P", "-m", "siht_edu", *arguments, cwd=cwd)
 
 
-def unpack(folder):
-    """Put the release in `folder`. Tests get it as the fixture `old_release`."""
-    with zipfile.ZipFile(os.environ.get("SIHT_EDU_RELEASE_ZIP") or _archive()) as archive:
+def unpack(version, folder):
+    """Put a release in `folder`. Tests get these as fixtures, such as `release_0_2`."""
+    zips = os.environ.get("SIHT_EDU_RELEASE_ZIPS")  # a folder, for a Python that has no git
+    with zipfile.ZipFile(Path(zips, f"{version}.zip") if zips else _archive(version)) as archive:
         archive.extractall(folder)
     return Release(folder)
 
 
-def _archive():
-    command = ["git", "archive", "--format=zip", COMMIT]
+def _archive(version):
+    command = ["git", "archive", "--format=zip", COMMITS[version]]
     try:
         return io.BytesIO(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
     except (FileNotFoundError, subprocess.CalledProcessError):
-        pytest.skip(f"needs git and a full clone, with commit {COMMIT}")
+        pytest.skip(f"needs git and a full clone, with commit {COMMITS[version]}")

@@ -26,7 +26,7 @@ _SETTINGS = {
     "html_theme": "furo",
     "html_title": "Stochastic optimization",
     "html_static_path": [str(Path(__file__).with_name("static"))],
-    "html_css_files": ["book.css"],
+    "html_css_files": ["book.css", "figures.css", "answers.css"],
     "html_js_files": ["reading.js", "labs.js", "worker.js", "python.js", "answers.js"],
     "html_copy_source": False,
     "html_use_index": False,

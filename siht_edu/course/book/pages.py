@@ -30,6 +30,7 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 _PICTURES = {"image/png": ".png", "image/jpeg": ".jpg", "image/svg+xml": ".svg"}
 _TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
 PARTS: Any = _TEMPLATES.get_template("parts.html.j2").module
+_ANSWERS: Any = _TEMPLATES.get_template("answers.html.j2").module
 
 
 class _Renderer(IPythonRenderer):
@@ -84,7 +85,7 @@ class Page:
             "answers": self.answers,
             "python": python,
         }
-        return f"{title}{PARTS.toolbar(about)}{soup}"
+        return f"{title}{_ANSWERS.toolbar(about)}{soup}"
 
     def _cells(self, has_python: bool) -> Iterator[str]:
         recorded, before = iter(self.recording.outputs()), ""
@@ -94,7 +95,7 @@ class Page:
             if marks.get("solution") or "your-turn" in cell.metadata.get("tags", []):
                 yield self._answer(position, cell, before, has_python)
             elif cell.get("id") == "sheet--ending":  # it is about running cells
-                yield PARTS.ending()
+                yield _ANSWERS.ending()
             elif cell.cell_type == "markdown":
                 yield NAMED.sub(self._show_button, markdown(cell.source, cell.get("attachments")))
             elif cell.cell_type == "code" and cell.source.strip() and not _is_hidden(cell):
@@ -114,7 +115,7 @@ class Page:
         self.answers.append(answer)
         kind = "checked" if checked else "code" if cell.cell_type == "code" else "words"
         source = "" if cell.source.strip() == BLANK_TEXT else cell.source
-        return PARTS.answer(name, source, kind, has_python, name in checks.turn_names())
+        return _ANSWERS.answer(name, source, kind, has_python, name in checks.turn_names())
 
     def _show_button(self, _: re.Match[str]) -> str:
         frame, description = next(self._named)
