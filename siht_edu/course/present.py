@@ -14,6 +14,12 @@ from siht_edu.course import jupyter, slides
 from siht_edu.course.contents import FOLDERS, find_lesson, read_notebook
 from siht_edu.course.copying import copy_course, default_folder
 
+# The files that a page can show. Voila hands these out without the token, so it gets no others.
+_MEDIA = (
+    r".*\.(a?png|jpe?g|jpe|jfif|pjp|pjpeg|gif|svg|webp|avif|jxl|hei[cf]|bmp|ico|tiff?"
+    r"|mp4|m4[av]|mov|webm|og[agv]|mp3|wav)"
+)
+
 
 class Presenter(Voila):
     """Opens at one lesson but serves its whole course, so that links between lessons work."""
@@ -26,7 +32,7 @@ class Presenter(Voila):
         self.voila_configuration.prelaunch_hook = _prepare
         if "template" not in self.config.VoilaConfiguration:
             self.template_paths.insert(0, str(Path(slides.__file__).parent))
-            self.config.VoilaExporter.filters = {"deck": lambda cells: slides.Deck(cells)}
+            self.config.VoilaExporter.filters = {"deck": _deck}
 
     @property
     def display_url(self) -> str:
@@ -38,6 +44,10 @@ class Presenter(Voila):
         page = Path(self.connection_dir, "open.html")
         page.write_text(f'<meta http-equiv="refresh" content="0;url={self.display_url}">')
         threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+
+
+def _deck(cells: list[NotebookNode], metadata: NotebookNode) -> slides.Deck:
+    return slides.Deck(NotebookNode(cells=cells, metadata=metadata))
 
 
 def _prepare(request: JupyterHandler, notebook: NotebookNode, cwd: str) -> None:
@@ -58,6 +68,7 @@ def present(arguments: Sequence[str]) -> None:
         "Voila.auto_token": True,
         "Voila.kernel_websocket_connection_class": jupyter.import_name(jupyter.PromptConnection),
         "VoilaConfiguration.kernel_spec_manager_class": jupyter.import_name(jupyter.ThisPython),
+        "VoilaConfiguration.file_allowlist": _MEDIA,
         "VoilaConfiguration.show_tracebacks": True,
         "VoilaExecutor.allow_errors": True,  # one failing cell does not end the lecture
         # A page that is closed while its lesson still runs cannot end its kernel.

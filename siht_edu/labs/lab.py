@@ -138,7 +138,7 @@ class Lab:
         width = round(self.view.figure.get_figwidth() * DPI)
         with _drawing:
             picture, text = self._camera.sharp(), self.view.describe()
-            panel = Panel(self.controls, self._move, actions, width, self.heavy)
+            panel = Panel(self.controls, self._move, self._start_with, actions, width, self.heavy)
             panel.show_settings(self._settings)
             panel.show_limits(self._settings)
             panel.show_picture(picture, "png")
@@ -159,6 +159,10 @@ class Lab:
     def _press(self, **settings: Any) -> None:
         with suppress(Exception):  # the panels show it
             self.set(**settings)
+
+    def _start_with(self, settings: Settings) -> None:
+        """Take these settings, with every other control at its start."""
+        self._press(**self._start | self._checked(settings))
 
     def _move(self, name: str, value: Any) -> None:
         """Note a reader's move. However many arrive, one redraw is pending, and the last wins.

@@ -1,5 +1,6 @@
 """The widgets of one displayed lab: controls and buttons above, then the picture and any error."""
 
+import ast
 import json
 from collections.abc import Callable, Mapping
 from html import escape
@@ -31,6 +32,7 @@ class Panel:
         self,
         controls: Mapping[str, Control],
         on_move: Callable[[str, Any], None],
+        on_request: Callable[[Settings], None],
         actions: Mapping[str, Callable[[], None]],
         width: int,
         heavy: bool,
@@ -47,6 +49,9 @@ class Panel:
         self.description = self._place(ipywidgets.HTML(), "description", display="none")
         self.error = self._place(ipywidgets.HTML(), "error")
         self.refusal = self._place(ipywidgets.HTML(), "refusal")
+        # A script on the page, such as that of the slides, sets the lab through this box.
+        self.request = self._place(ipywidgets.Text(), "request", display="none")
+        self.request.observe(lambda edit: self._requested(edit.new, on_request), "value")
         self.progress = self._place(
             ipywidgets.FloatProgress(max=1.0), "progress", width="99%", height="10px"
         )
@@ -61,7 +66,7 @@ class Panel:
         # An HTML widget runs no script element, but it does run a handler.
         script = escape(f"(lab => {{{_SCRIPT}}})(this.closest('.siht-lab'))")
         style = ipywidgets.HTML(f'<style onload="{script}">{_STYLE}{hiding(self.name)}</style>')
-        unseen = [self._place(style, "style", display="none"), self.description]
+        unseen = [self._place(style, "style", display="none"), self.description, self.request]
         body = ipywidgets.VBox(
             [top, self.refusal, self.progress, self.picture, self.error, *unseen]
         )
@@ -138,6 +143,13 @@ class Panel:
         else:
             self._on_move(name, value)
             self._show(name, value, move=True)
+
+    def _requested(self, text: str, on_request: Callable[[Settings], None]) -> None:
+        """`text` is a count and the settings, as in `3, {'step': 0.1}`."""
+        try:
+            on_request(ast.literal_eval(text)[1])
+        except (TypeError, ValueError) as error:
+            self.refusal.value = _alert("Nothing was changed.", str(error))
 
     def _cell(self, name: str, continuous: bool) -> Any:
         control = self._controls[name]

@@ -2,12 +2,13 @@
 
 import re
 import time
+from urllib.parse import urljoin
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell as code
 from nbformat.v4 import new_markdown_cell as text
-from playwright.sync_api import Expect
+from PIL import Image
 from support.axe import serious_faults
 from support.browser import PATIENCE, drag
 from support.slides import deck, faults, presenting, wait_until_drawn
@@ -15,16 +16,31 @@ from support.slides import deck, faults, presenting, wait_until_drawn
 from siht_edu.course import lessons
 
 pytestmark = pytest.mark.browser
-expect = Expect()
-expect.set_options(timeout=1000 * PATIENCE)
 
+LAB = """import siht_edu as se
+
+class Words(se.plots.View):
+    def draw(self, result):
+        self.axes[0].set_title(result)
+    def describe(self):
+        return self.axes[0].get_title()
+
+def compute(a, b, seed):
+    return f"{a} {b} {seed}"
+
+se.labs.Lab(compute, Words, a=se.labs.Slider("a", 0, 100, 50), b=se.labs.Choice("b", ["x", "y"]))"""
+TRY = """**Try this.**
+
+1. **Lower it.** <!-- set a=7, seed=2 --> It falls.
+2. **Choose y.** <!-- set b="y" -->
+3. **Go too far.** <!-- set a=101 -->"""
+PICTURES = ["a b.webp", "c.jpeg", "d.BMP"]
 CELLS = [
     code("raise SystemExit", metadata={"tags": ["colab"]}),
     text("# A talk\n\nProse on $x^2$, and [another talk](other.ipynb)."),
-    code("import siht_edu as se"),
     text("## 1. Live\n\n<!-- slide: A lab -->"),
-    code("se.labs.overshoot()"),
-    text("**Try this.**\n\n1. **Lower it.** It falls.\n\n<!-- slide: Code -->"),
+    code(LAB),
+    text(f"{TRY}\n\n<!-- slide: Code -->"),
     code("def step(x, g):\n    return x - 0.1 * g  # downhill", metadata={"tags": ["slide-code"]}),
     text(
         "> **Predict.** Is it (a) $1$ or (b) $2$?\n\n"
@@ -34,12 +50,22 @@ CELLS = [
     text("<!-- slide: Long\n" + "- line\n" * 30 + "-->\n\nProse."),
     text("<!-- slide: Wide -->\n\n$$" + "x + " * 80 + "x$$"),
     code("1 / 0"),
-    text("<!-- slide: End -->"),
+    text("<!-- slide: End -->\n\n" + " ".join(f"![Grey](<{name}>)" for name in PICTURES)),
 ]
+
+
+def expect(locator):
+    from playwright.sync_api import Expect
+
+    patient = Expect()
+    patient.set_options(timeout=1000 * PATIENCE)
+    return patient(locator)
 
 
 @pytest.fixture(scope="module")
 def talk(folder):
+    for name in PICTURES:
+        Image.new("RGB", (30, 20), "grey").save(folder / name)
     nbformat.write(nbformat.v4.new_notebook(cells=CELLS), folder / "talk.ipynb")
     nbformat.write(nbformat.v4.new_notebook(cells=[text("# Other")]), folder / "other.ipynb")
     with presenting(folder / "talk.ipynb", folder) as address:
@@ -79,8 +105,26 @@ def test_a_lab_fills_its_slide_and_is_live_and_the_arrows_then_move_on(page):
     expect(page.locator(".slide.lab").get_by_text("Lower it.")).to_be_hidden()
     assert press(page, "ArrowRight") == 2
     expect(page.locator(".slide.lab").get_by_text("Lower it.")).to_be_visible()
-    assert press(page, "ArrowRight") == 3
-    assert press(page, "ArrowLeft", "ArrowLeft", "ArrowLeft") == 1
+    assert press(page, *["ArrowRight"] * 3) == 3
+    assert press(page, *["ArrowLeft"] * 5) == 1
+
+
+def test_each_click_sets_the_lab_to_its_own_settings_forwards_and_backwards(page):
+    picture = page.locator(".siht-picture")
+    for key, settings in [("Down", "7 x 2"), ("Down", "50 y 0"), ("Up", "7 x 2"), ("Up", "50 x 0")]:
+        press(page, f"Page{key}")
+        expect(picture).to_have_attribute("alt", settings)
+        expect(page.locator(".siht-readout input")).to_have_value(settings.split()[0])
+        drag(page, page.locator(".widget-slider"), 1.2)
+        expect(picture).to_have_attribute("alt", re.compile("^100 "))
+    press(page, *["PageDown"] * 3)
+    expect(page.locator(".siht-refusal")).to_contain_text("101")
+
+
+def test_a_picture_of_any_format_is_shown_but_no_other_file_is_served(page, talk):
+    widths = page.locator("#deck img[alt=Grey]").evaluate_all("all => all.map(i => i.naturalWidth)")
+    assert widths == [30] * len(PICTURES)
+    assert page.request.get(urljoin(talk, "/voila/files/server.log")).status == 403
 
 
 def test_a_slider_reached_by_tab_takes_the_arrows_but_not_the_clicker(page):
@@ -138,7 +182,8 @@ def test_overflows_and_errors_are_found_and_a_long_slide_can_be_read(page):
 
 
 def test_no_slide_nor_the_page_has_a_serious_fault_of_access(page):
-    for slide in range(1, page.locator(".slide").count() + 1):
+    kinds = page.locator(".slide").evaluate_all("all => all.map(slide => slide.className)")
+    for slide in {kind: number for number, kind in enumerate(kinds, start=1)}.values():
         page.evaluate("slide => { location.hash = slide }", slide)
         expect(page.locator(".slide").nth(slide - 1)).to_be_visible()
         assert serious_faults(page) == {}, slide
@@ -146,17 +191,19 @@ def test_no_slide_nor_the_page_has_a_serious_fault_of_access(page):
     assert serious_faults(page) == {}
 
 
-def test_reloading_ends_the_kernel_and_keeps_the_slide(page, folder):
+def test_reloading_ends_the_kernel_and_keeps_the_slide_and_its_settings(page, folder):
     config = page.locator("#jupyter-config-data").text_content()
     kernel = re.search(r'"kernelId": "(.*?)"', config)[1]
+    press(page, "PageDown", "PageDown")
     page.reload()
     wait_until_drawn(page)
     assert number(page) == 2
+    expect(page.locator(".siht-picture")).to_have_attribute("alt", "50 y 0")
     deadline = time.monotonic() + 60  # an abandoned kernel would be ended only after 120 s
     while f"Kernel shutdown: {kernel}" not in (log := (folder / "server.log").read_text()):
         assert time.monotonic() < deadline, log
         time.sleep(0.2)
-    assert "403" not in log.split() and "Culling '" not in log
+    assert not re.search(r"403 (POST|DELETE)|Culling '", log)
 
 
 def test_the_slides_need_the_token(browser, talk):

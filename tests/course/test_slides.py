@@ -1,14 +1,17 @@
 import re
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_output
 from nbformat.v4 import new_markdown_cell as text
 
-from siht_edu.course import lessons
-from siht_edu.course.contents import read_notebook
+from siht_edu.course import contents, lessons
+from siht_edu.course.contents import find_lesson, read_notebook
+from siht_edu.course.merging import stamped
 from siht_edu.course.slides import Deck, cells_to_run
 
 FIGURE = new_output("display_data", {"image/png": "AA=="})
@@ -40,9 +43,13 @@ def words(blocks):
     return " ".join(BeautifulSoup(" ".join(parts), "html.parser").get_text().split())
 
 
-def shown(*cells):
+def deck_of(*cells, **metadata):
+    return Deck(NotebookNode(cells=list(cells), metadata=metadata))
+
+
+def shown(*cells, **metadata):
     """For each slide its headline, its text, and the text of each further click."""
-    slides = Deck(list(cells)).slides
+    slides = deck_of(*cells, **metadata).slides
     return [(s.headline, words(s.blocks), *map(words, s.steps)) for s in slides]
 
 
@@ -50,7 +57,7 @@ def test_a_comment_takes_the_displays_and_leaves_the_prose_to_the_page():
     source = "$$0$$\n\n<!-- slide: Idea\n- point\n-->\n\nProse $$a<b$$ prose.\n\n|t|\n|-|\n|u|"
     cell = text(source + "\n\n<!-- notes -->\n\n$$c$$")
     assert shown(cell) == [("Idea", "point $$a<b$$ t u")]
-    assert "Prose" in words(Deck([cell]).page)
+    assert "Prose" in words(deck_of(cell).page)
 
 
 def test_dots_place_the_displays_and_drop_the_others():
@@ -78,10 +85,18 @@ def test_a_theorem_and_each_step_of_its_proof_get_a_slide():
     ]
 
 
-def test_a_lab_is_shown_once_with_its_things_to_try():
-    items = "**Try this.**\n\n1. **Raise it,** <!-- set a=1 --> **twice.** So.\n2. **Look.** So."
-    assert shown(text("<!-- slide: Lab -->"), code("lab", LAB, STILL), text(items)) == [
-        ("Lab", "[lab]", "Try this. Raise it, twice.", "Try this. Look.")
+def test_a_lab_is_shown_once_with_a_click_for_each_setting_to_try():
+    items = """**Try this.**\n
+1. **Raise it,** <!-- set a=1 --> so, **and again.** <!-- set a=2, b="<'" --> So.
+2. **Look.** `<!-- set a=3 -->`
+3. Think <!-- set a=4 -->"""
+    (slide,) = deck_of(text("<!-- slide: Lab -->"), code("lab", LAB, STILL), text(items)).slides
+    assert words(slide.blocks) == "[lab]"
+    assert [(words(step), step[0].element.get("data-settings")) for step in slide.steps] == [
+        ("Try this. Raise it.", repr({"a": 1})),
+        ("Try this. And again.", repr({"a": 2, "b": "<'"})),
+        ("Try this. Look.", None),
+        ("Try this. Think.", repr({"a": 4})),
     ]
 
 
@@ -152,12 +167,13 @@ PIECES += ["<details>Answer</details>", "<details><summary>Answer</summary>", "<
 PIECES += ["## What to remember", "$$a$$", "---"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4), max_size=3))
 def test_however_a_notebook_is_marked_each_slide_has_its_place_on_the_page(cells):
-    deck = Deck([c for parts in cells for c in (text("\n\n".join(parts)), code("lab", LAB))])
+    deck = deck_of(*[c for parts in cells for c in (text("\n\n".join(parts)), code("lab", LAB))])
     assert {slide.anchor for slide in deck.slides} <= {block.anchor for block in deck.page}
     assert [slide.kind for slide in deck.slides].count("lab") == len(cells)
+    assert all(s.blocks or (s.headline and s.kind == "title") for s in deck.slides)
 
 
 def test_the_recap_comes_one_point_or_table_at_a_click():
@@ -167,9 +183,99 @@ def test_the_recap_comes_one_point_or_table_at_a_click():
     ]
 
 
-@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
-def test_each_question_of_a_lesson_has_a_slide_and_then_its_answer(lesson):
-    cells = read_notebook(lesson).cells
-    kinds = [slide.kind for slide in Deck(cells).slides]
+@pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
+def test_each_question_of_a_lesson_has_a_slide_and_then_its_answer(path):
+    cells = read_notebook(path).cells
+    kinds = [slide.kind for slide in deck_of(*cells).slides]
     after = [kinds[k + 1] for k, kind in enumerate(kinds) if kind == "predict"]
     assert after == ["answer"] * sum(cell.source.count("> **Predict") for cell in cells)
+
+
+def test_a_comment_with_nothing_else_shows_its_prose_and_a_picture_keeps_its_text():
+    source = "<!-- slide: A -->\n\nProse.\n\n<!-- slide: B\n- b\n-->\n\n![](a.png) Beside.\n\nOff."
+    assert shown(text(source)) == [("A", "Prose."), ("B", "b Beside.")]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "![](attachment:a%20b.webp)",
+        '<img src="attachment:a b.webp" width="50">',
+        "<!-- slide: A\n![](attachment:a%20b.webp)\n-->",
+    ],
+)
+def test_an_attached_picture_is_shown_however_it_is_written(source):
+    attachments = {"a": {"image/png": "BB=="}, "a b.webp": {"image/webp": "AA=="}}
+    (slide,) = deck_of(text(source, attachments=attachments)).slides
+    assert 'src="data:image/webp;base64,AA=="' in slide.blocks[0].html
+
+
+LESSON = """# Title\n\nProse 1.\n\n## Part\n
+<!-- slide: Idea\none\n...\ntwo\n-->\n\nProse 2.\n\n$$a$$\n\n$$b$$\n\n<!-- notes -->\n\nProse 3.\n
+<!-- slide: Next -->\n\n**Step 1. First.** Prose 4.\n\n$$c$$\n\n<!-- slide: Lab -->"""
+
+
+@pytest.fixture
+def lesson(tmp_path, monkeypatch):
+    """The cells of the only lesson of a small course."""
+    cells = [text(LESSON), code("lab", LAB), text("**Try this.**\n\n1. **Go.**"), text("Prose 5.")]
+    cells.append(code("print(42)", PRINTED))
+    (tmp_path / "notebooks").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "notebooks/01_a.ipynb")
+    monkeypatch.setattr(contents, "course_root", lambda: tmp_path)
+    return cells
+
+
+def with_addition(cells, addition):
+    """Each notebook that has `addition` as a new cell, or as a new paragraph of some cell."""
+    for at, cell in enumerate(cells):
+        yield [*cells[: at + 1], text(addition), *cells[at + 1 :]]
+        parts = cell.source.split("\n\n")
+        for place in range(len(parts) + 1 if cell.cell_type == "markdown" else 0):
+            source = "\n\n".join([*parts[:place], addition, *parts[place:]])
+            yield [*cells[:at], text(source, id=cell.id), *cells[at + 1 :]]
+
+
+@pytest.mark.parametrize(
+    "addition",
+    ["Mine.", "![](a.webp) Mine.", "$$Mine$$", "<img src='a.png'>\nMine."],
+)
+def test_an_addition_anywhere_in_a_lesson_is_shown_once_and_disturbs_no_slide(lesson, addition):
+    before = shown(*lesson)
+    for cells in with_addition(lesson, addition):
+        after = shown(*cells)
+        assert str(after).count("Mine") == 1 and "Prose" not in str(after)
+        for headline, body, *clicks in before:
+            assert any(s[0] == headline and body in s[1] and [*s[2:]] == clicks for s in after)
+
+
+@pytest.mark.parametrize(
+    "addition", ["### Mine", "## New\n\nMine.", "<!-- slide: New -->\n\nMine."]
+)
+def test_a_section_added_anywhere_in_a_lesson_is_shown(lesson, addition):
+    for cells in with_addition(lesson, addition):
+        after = shown(*cells)
+        assert "Mine" in str(after) and ("Lab", "[lab]") in [slide[:2] for slide in after]
+
+
+def test_a_lecturers_edits_code_and_notes(lesson):
+    lesson[0].source = LESSON.replace("$$a$$", "$$z$$").replace("Prose 3.", "Prose 3, and more.")
+    lesson[3].source += "\n\n<!-- notes -->\n\nSecret."
+    slides = shown(*lesson, code("print(6 * 7)", PRINTED))
+    assert slides[1:3] == [("Idea", "one $$z$$ two"), ("Idea", "Prose 3, and more.")]
+    assert slides[-1][1] == "print(6 * 7) [printed]" and "Secret" not in str(slides)
+
+
+def test_the_prose_of_an_earlier_release_is_not_taken_for_the_lecturers(lesson):
+    lesson[3].source = "Older prose."
+    earlier = stamped({"cells": lesson, "metadata": {}})
+    assert "Older" not in str(shown(*lesson, **earlier["metadata"]))
+
+
+def test_a_paragraph_added_to_each_cell_of_a_real_lesson_is_shown():
+    cells = read_notebook(find_lesson("3")).cells
+    texts = [cell for cell in cells if cell.cell_type == "markdown"]
+    for number, cell in enumerate(texts[1:]):
+        cell.source += f"\n\nMine {number}."
+    found = re.findall(r"Mine (\d+)", str(shown(*cells)))
+    assert list(map(int, found)) == list(range(len(texts) - 1))

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from html import escape, unescape
 from math import ceil
+from typing import Literal
+from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Comment, Tag
 from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer, MarkdownWithMath
@@ -14,7 +16,11 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 _FORMULA = re.compile(r"\$\$.*?\$\$|\\begin\{(\w+\*?)\}.*?\\end\{\1\}", re.DOTALL)
 _BY_TAG = {"h1": "title", "h2": "section", "ul": "list", "ol": "list"}
 _BY_TAG |= dict.fromkeys(["h3", "h4", "h5", "h6"], "heading")
+_KEPT_IN_ADDRESS = "/;,?:@&=+$!*'()#"  # by JupyterLab, when it writes an attachment's name
 _LINE = 85  # characters that fill a line of a slide
+
+# A block is as the notebook's author wrote it, or a lecturer has edited or added it in a lesson.
+Origin = Literal["author", "edited", "added"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Block:
     html: str  # for a slide comment, the Markdown in it
     anchor: str = ""  # its place on the scrolling page
     output: NotebookNode | None = None
+    origin: Origin = "author"
 
     @property
     def element(self) -> Tag:
@@ -32,24 +39,35 @@ class Block:
     @property
     def displays(self) -> list[str]:
         """What stands apart from the prose: formulas, tables, quotes, images and code."""
-        if self.kind in ("display", "theorem"):
+        if self.kind in ("display", "theorem") or (self.kind == "list" and "<img" in self.html):
             return [self.html]
         if self.kind in ("prose", "step", "list"):
             return [f"<p>{formula[0]}</p>" for formula in _FORMULA.finditer(self.html)]
         return []
 
 
-def to_html(markdown: str, attachments: dict | None = None) -> str:
-    renderer = IPythonRenderer(escape=False, attachments=attachments)
+def to_html(markdown: str) -> str:
     try:
-        return MarkdownWithMath(renderer=renderer).render(markdown)
+        return MarkdownWithMath(renderer=IPythonRenderer(escape=False)).render(markdown)
     except InvalidNotebook:  # a lost attachment is a broken image, as in JupyterLab
         return to_html(markdown.replace("attachment:", "attachment/"))
 
 
+def _with_attachments(cell: NotebookNode) -> str:
+    """The source with each attached picture in place, be it in Markdown, HTML or a comment."""
+    source: str = cell.source
+    attachments = cell.get("attachments", {})
+    for name in sorted(attachments, key=len, reverse=True):  # one name may begin another
+        for kind, content in attachments[name].items():
+            address = f"data:{kind};base64,{''.join(content.split())}"
+            for written in (name, quote(name, safe=_KEPT_IN_ADDRESS)):
+                source = source.replace(f"attachment:{written}", address)
+    return source
+
+
 def text_blocks(cell: NotebookNode, number: int) -> list[Block]:
     blocks: list[Block] = []
-    page = BeautifulSoup(to_html(cell.source, cell.get("attachments")), "html.parser")
+    page = BeautifulSoup(to_html(_with_attachments(cell)), "html.parser")
     for link in page.select(".anchor-link"):
         link.decompose()
     for node in page.children:
@@ -57,7 +75,7 @@ def text_blocks(cell: NotebookNode, number: int) -> list[Block]:
         if isinstance(node, Tag):
             blocks.append(Block(_kind(node), words, anchor))
         elif not isinstance(node, Comment):
-            blocks += [Block("prose", f"<p>{escape(words)}</p>", anchor)] if words else []
+            blocks += [Block("display", f"<p>{escape(words)}</p>", anchor)] if words else []
         elif words.startswith("slide:"):
             blocks.append(Block("comment", words.removeprefix("slide:"), anchor))
         elif words == "notes":
@@ -78,7 +96,8 @@ def _kind(element: Tag) -> str:
     if element.name == "p" and lead.startswith("Try this"):
         return "try"
     if element.name == "p":
-        return "display" if not text or _FORMULA.fullmatch(text) else "prose"
+        is_display = not text or element.img or _FORMULA.fullmatch(text)
+        return "display" if is_display else "prose"
     return _BY_TAG.get(element.name, "display")
 
 

@@ -24,10 +24,24 @@ function show(index, steps = 0) {
   byId("count").textContent = `${index + 1} / ${slides.length}`;
   const sections = byId("sections");
   sections.selectedIndex = [...sections.options].findLastIndex(option => option.value <= index);
-  history.replaceState(null, "", `#${index + 1}`);
+  history.replaceState(null, "", `#${index + 1}${shownSteps ? `.${shownSteps}` : ""}`);
+  setLab();
   fit();
   if (isNew && document.activeElement !== sections) slide.focus();
   followInNotes();
+}
+
+// Sets a lab as its latest thing to try says, once for each click. Before the first, it is at its start.
+let requests = 0;
+function setLab() {
+  const slide = slides[current], box = slide?.querySelector(".siht-request input");
+  if (!box || Number(box.dataset.step ?? 0) === shownSteps) return;
+  box.dataset.step = shownSteps;
+  const named = slide.querySelector(shownSteps ? ".latest [data-settings]" : "[data-settings]");
+  if (!named) return;
+  // The count makes each request differ from the last: a widget passes on changes only.
+  box.value = `${++requests}, ${shownSteps ? named.dataset.settings : "{}"}`;
+  box.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 function move(direction) {
@@ -73,7 +87,7 @@ function switchView() {
     const passed = slide => byId(slide.dataset.anchor).getBoundingClientRect().top < 40;
     const index = byId("page").scrollTop === arrivedAt ? current : Math.max(0, slides.findLastIndex(passed));
     setView("deck");
-    show(index);
+    show(index, index === current ? shownSteps : 0);
     slides[index].focus();
   } else {
     setView("page");
@@ -148,9 +162,10 @@ function onKey(event) {
 
 function goToAddress() {
   const place = decodeURIComponent(location.hash.slice(1));
-  const isSlide = /^\d*$/.test(place) && slides.length;
+  const isSlide = /^\d*(\.\d+)?$/.test(place) && slides.length;
   setView(isSlide ? "deck" : "page");
-  if (isSlide) show(Math.min(Math.max(Number(place), 1), slides.length) - 1);
+  const [number, steps] = place.split(".").map(Number);
+  if (isSlide) show(Math.min(Math.max(number, 1), slides.length) - 1, steps);
   else byId("page").querySelector(`[id="${CSS.escape(place)}"]`)?.scrollIntoView();
 }
 
@@ -172,5 +187,7 @@ addEventListener("resize", fit);
 document.fonts.addEventListener("loadingdone", fit);
 byId("deck").addEventListener("load", fit, { capture: true });
 byId("deck").addEventListener("toggle", fit, { capture: true });
-new MutationObserver(fit).observe(byId("deck"), { childList: true, subtree: true });
+for (const react of [setLab, fit]) {
+  new MutationObserver(react).observe(byId("deck"), { childList: true, subtree: true });
+}
 goToAddress();

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from html import escape
 
-from bs4 import Comment, Tag
+from bs4 import Comment
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from siht_edu.course.slides.additions import Original
 from siht_edu.course.slides.blocks import Block, code_blocks, height, text_blocks, to_html
+from siht_edu.course.slides.trying import clicks
 
 _ROOM, _SQUEEZED = 15, 18  # lines under a headline; to keep a formula or an output with its lead
 _GAP = re.compile(r"^\s*\.\.\.\s*$", re.MULTILINE)  # in a comment, the place of a display
@@ -44,22 +46,27 @@ class Slide:
 class Deck:
     """The `slides` of a notebook that has run, and the blocks of its scrolling `page`.
 
-    With slide comments or tags, the prose stays off the slides. With Jupyter's slide types, those
-    decide. With neither, all the text is shown, cut at its headings and where a slide is full.
+    With slide comments or tags, the author's prose stays off the slides, but not what a lecturer
+    has written in a lesson. With Jupyter's slide types, those decide. With neither, all the text
+    is shown, cut at its headings and where a slide is full.
     """
 
-    def __init__(self, cells: list[NotebookNode]) -> None:
+    def __init__(self, notebook: NotebookNode) -> None:
         self.slides: list[Slide] = []
         self.page: list[Block] = []
         self._section = self._headline = ""
         self._open: Slide | None = None  # the slide that running text may join
         self._caption: Block | None = None  # a comment that waits for the next code cell
-        read = [(cell, _blocks(cell, number)) for number, cell in enumerate(cells)]
+        self._put_off: Block | None = None  # the lesson's, while a lecturer's cells come between
+        self._asked: list[Block] = []  # the question that has no answer yet
+        cells, original = notebook.cells, Original(notebook)
+        read = [(c, original.compared(c, _blocks(c, number))) for number, c in enumerate(cells)]
         typed = any(_slide_type(cell) in ("slide", "subslide") for cell in cells)
         self._marked = any(block.kind == "comment" for _, blocks in read for block in blocks)
         self._marked |= not typed and any(_tagged(cell, "slide-code") for cell in cells)
         for cell, blocks in read:
             blocks = self._put_on_page(cell, blocks)
+            self._keep_caption(is_interrupted=original.origin(cell) == "added")
             if _tagged(cell, "slide-skip") or _slide_type(cell) in ("skip", "notes"):
                 self._caption = None
                 self._pictures([block for block in blocks if block.kind == "error"], "")
@@ -70,11 +77,24 @@ class Deck:
             else:
                 self._text_cell(cell.get("id", ""), blocks)
         self._end_caption()
+        self.slides = [slide for slide in self.slides if slide.headline or slide.blocks]
+        for slide in self.slides:
+            if not (slide.blocks or slide.steps):  # a headline alone is shown as a title
+                slide.kind = "title"
+
+    def _keep_caption(self, is_interrupted: bool) -> None:
+        """A lesson's comment stays with its own figure when cells are added between the two."""
+        if is_interrupted and self._caption and self._caption.origin != "added":
+            self._put_off, self._caption = self._caption, None
+        elif self._put_off and not is_interrupted:
+            self._end_caption()
+            self._put_off, self._caption = None, self._put_off
 
     def _put_on_page(self, cell: NotebookNode, blocks: list[Block]) -> list[Block]:
         """Returns the blocks that are left once unwanted code is taken out."""
         hidden = cell.metadata.get("jupyter", {}).get("source_hidden")
-        if not _code_is_asked_for(cell) and (self._marked or hidden):
+        is_new = any(block.origin == "added" for block in blocks)
+        if not _code_is_asked_for(cell) and (hidden or (self._marked and not is_new)):
             blocks = [block for block in blocks if block.kind != "code"]
         self.page += blocks
         return blocks
@@ -121,7 +141,7 @@ class Deck:
         wanted = {"code"}
         if self._caption or _tagged(cell, "slide-code"):
             wanted |= {"listing"}
-        if self._caption or not self._marked:
+        if self._caption or self._shown(blocks):
             wanted |= {"printed"}
         text = [block for block in blocks if block.kind in wanted]
         if _tagged(cell, "slide-code") and any(block.kind == "listing" for block in text):
@@ -160,10 +180,16 @@ class Deck:
         if self._marked and name.endswith("--task"):
             self._task(blocks)
             return
-        if blocks[-1].kind == "comment":
-            *blocks, self._caption = blocks
+        self._caption = _closing_comment(blocks)
+        blocks = [block for block in blocks if block is not self._caption]
+        if self._marked:
+            blocks = _without_notes(blocks)
         for run in _runs(blocks, self._marked):
             self._run(run)
+
+    def _shown(self, blocks: list[Block]) -> list[Block]:
+        """The blocks that are shown although no comment asks for them."""
+        return [block for block in blocks if not self._marked or block.origin != "author"]
 
     def _task(self, blocks: list[Block]) -> None:
         """A *Your turn* opens with its title. Its starting code joins the slide, if it fits."""
@@ -178,17 +204,22 @@ class Deck:
         if first.kind in _HEADINGS:
             rest = self._start_part(first, rest)
         elif first.kind == "predict":
-            self._add("predict", "Predict", first.anchor, _question(first))
+            self._asked = [_question(first)]
+            self._add("predict", "Predict", first.anchor, *self._asked)
         elif first.kind == "answer":
             self._answer(first)
-        elif first.kind == "try" and self._try_this(rest[:1]):
-            rest = rest[1:]
+        elif first.kind == "try" and (items := self._try_this(rest)):
+            rest = [block for block in rest if block is not items]
+            rest = [first, *rest] if first.origin == "edited" else rest
         elif first.kind == "theorem" and self._marked:
+            self._headline = self._section
             self._add("text", self._section, first.anchor, first)
         else:
             rest = run
-        if not self._marked:
-            self._flow([part for block in rest for part in _items(block) if block.kind != "end"])
+        self._text(self._shown(rest))
+
+    def _text(self, blocks: list[Block]) -> None:
+        self._flow([part for block in blocks for part in _items(block) if block.kind != "end"])
 
     def _heading(self, block: Block) -> str:
         self._headline, self._open = block.element.decode_contents(), None
@@ -208,44 +239,60 @@ class Deck:
             self._flow([item for block in points for item in _items(block)], by_clicks=True)
             self._open = None
             return [block for block in rest if block not in points]
+        if heading.origin == "added":
+            self._open = self._add("text", title, heading.anchor)
         return rest
 
     def _idea(self, run: list[Block]) -> None:
         """The slide of a comment or of a step of a proof, with the displays that follow."""
-        displays = [html for block in run for html in block.displays]
+        first = run[0]
         step = next((block for block in run if block.kind == "step"), None)
         name = step.element.select("strong, b")[0].decode_contents().rstrip(".") if step else ""
-        if run[0].kind == "comment":
-            headline, blocks = _fill(run[0], displays)
+        below = [_without_lead(block) if block is step else block for block in run]
+        headline, blocks, more = name, [], []
+        if first.kind == "comment":
+            displays = [html for block in _subject(run) for html in block.displays]
+            places = len(_GAP.findall(first.html))
+            headline, blocks = _fill(first, displays[:places])
             if name and not headline.startswith("Step"):
                 headline = f"{name.partition('.')[0]}. {headline}"
-        else:
-            headline = name
-            blocks = [Block("display", html) for html in displays] or [_without_lead(run[0])]
-        self._add("text", headline, run[0].anchor, *blocks)
+            below = below[1:]
+            if places:
+                more = [b for b in self._shown(below) if b.html not in displays[:places]]
+                below = []
+        for block in below:
+            if self._shown([block]):
+                more.append(block)
+            else:
+                (more or blocks).extend(Block("display", h, block.anchor) for h in block.displays)
+        if not (blocks or more):  # with nothing else to show, the prose is what was meant
+            more = below
+        self._headline = headline
+        self._open = self._add("text", headline, first.anchor, *blocks)
+        self._text(more)
+        self._open = None
 
     def _answer(self, fold: Block) -> None:
         parts = fold.element
         parts.select("summary")[0].decompose()
         texts = [str(part).strip() for part in parts.children if not isinstance(part, Comment)]
         blocks = [Block("prose", html) for html in texts if html]
-        if self._marked:  # the first paragraph, with any formula that its sentence runs into
+        if not self._shown(
+            [fold]
+        ):  # the first paragraph, with any formula that its sentence runs into
             ends = [bool(re.search(r"[.!?]\W*</\w+>$", block.html)) for block in blocks]
             blocks = blocks[: [*ends, True].index(True) + 1]
-        asked = [slide.blocks[0] for slide in self.slides[-1:] if slide.kind == "predict"]
-        self._add("answer", "Answer", fold.anchor, *asked, *blocks)
+        self._add("answer", "Answer", fold.anchor, *self._asked, *blocks)
+        self._asked = []
 
-    def _try_this(self, following: list[Block]) -> bool:
-        """Put the bold words of each item under the last lab, if there are such words and a lab."""
-        items = [item for block in following for item in block.element.find_all("li")]
-        commands = [" ".join(map(Tag.decode_contents, item.select("strong"))) for item in items]
+    def _try_this(self, following: list[Block]) -> Block | None:
+        """Put the first list under the last lab and return it, if it gives any clicks."""
+        items = next((block for block in following if block.kind == "list"), None)
         labs = [slide for slide in self.slides if slide.kind == "lab"]
-        if not (labs and any(commands)):
-            return False
-        for command in filter(None, commands):
-            html = f"<p><b>Try this.</b> {command.rstrip(',.:;')}.</p>"
-            labs[-1].steps.append([Block("try", html)])
-        return True
+        if not (labs and items and (steps := clicks(items))):
+            return None
+        labs[-1].steps += [[step] for step in steps]
+        return items
 
 
 def _blocks(cell: NotebookNode, number: int) -> list[Block]:
@@ -280,12 +327,37 @@ def _runs(blocks: list[Block], marked: bool) -> list[list[Block]]:
         claimed = False
         if marked and runs and (run := runs[-1])[0].kind == "comment":
             places = max(1, len(_GAP.findall(run[0].html)))
-            claimed = block.kind == "step" and len(run) == 1
-            claimed |= block.kind == "theorem" and sum(len(b.displays) for b in run) < places
+            following = _subject(run)
+            claimed = block.kind == "step" and not following
+            claimed |= block.kind == "theorem" and sum(len(b.displays) for b in following) < places
         if not runs or (block.kind in _OPENERS and not claimed):
             runs.append([])
         runs[-1].append(block)
     return runs
+
+
+def _closing_comment(blocks: list[Block]) -> Block | None:
+    """The comment that ends a cell, or that ended it before a lecturer wrote more below."""
+    if blocks[-1].kind == "comment":
+        return blocks[-1]
+    before = [block for block in blocks if block.origin != "added"]
+    return before[-1] if before and before[-1].kind == "comment" else None
+
+
+def _without_notes(blocks: list[Block]) -> list[Block]:
+    """What a lecturer writes after their own `<!-- notes -->` stays off the slides."""
+    kept, is_note = [], False
+    for block in blocks:
+        if block.kind in _OPENERS:
+            is_note = block.kind == "end" and block.origin != "author"
+        if not (is_note and block.origin != "author"):
+            kept.append(block)
+    return kept
+
+
+def _subject(run: list[Block]) -> list[Block]:
+    """The blocks for which a comment was written: not those that were added under it later."""
+    return [block for block in run[1:] if block.origin != "added" or run[0].origin != "author"]
 
 
 def _fill(comment: Block, displays: list[str]) -> tuple[str, list[Block]]:
