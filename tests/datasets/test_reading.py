@@ -72,11 +72,11 @@ SAME_TABLE = {
 }
 
 
-@pytest.mark.parametrize("target", [" LABEL", -1])
 @pytest.mark.parametrize("form", SAME_TABLE)
-def test_a_table_as_people_save_it(saved, form, target):
-    data = read(saved(SAME_TABLE[form]), target)
-    assert (data.V.tolist(), data.names, data.y.tolist()) == (V, NAMES, LABELS)
+def test_a_table_as_people_save_it(saved, form):
+    for target in (" LABEL", -1):
+        data = read(saved(SAME_TABLE[form]), target)
+        assert (data.V.tolist(), data.names, data.y.tolist()) == (V, NAMES, LABELS)
 
 
 @pytest.mark.parametrize("text", [BODY, "Survey\n" + BODY, GERMAN.split("\n", 1)[1]])
@@ -151,7 +151,7 @@ def test_the_value_of_a_column(saved, text, options, column):
         ("a,y\n1,5,0\n3,5,1\n", "row 2 has 3 cells"),
         ("a,y\n$5,0\n$6,1\n", r"'\$5', which is not a plain number"),
         ("a,y\n5 kg,0\n6 kg,1\n", "'5 kg'"),
-        ("a,y\n2024-01-02,0\n2024-01-02,1\n", "a date or a time.*ignore='a'"),
+        ("a,y\n2024-01-02,0\n2024-01-03,1\n", "a date or a time.*ignore='a'"),
         ("a,y\n1.2.2024,0\n3 Feb 2024,1\n", "a date or a time"),
         ("date,y\n20240102,0\n20240103,1\n", "identifier or a date"),
         ("PassengerId,y\n1,0\n2,1\n", "ignore='PassengerId'"),
@@ -178,7 +178,7 @@ def test_the_value_of_a_column(saved, text, options, column):
     ids=lambda value: repr(value[-24:]),
 )
 def test_the_message_names_the_cause(saved, text, message, caplog):
-    with pytest.raises(ValueError, match=f"^data.csv: .*{message}"):
+    with pytest.raises(ValueError, match=f"(?s)^data.csv: .*{message}"):
         read(saved(text), "y")
     assert not caplog.text
 
@@ -253,8 +253,8 @@ def test_one_message_names_every_cause_and_a_call_that_works(saved):
 
 
 def test_no_call_is_offered_where_the_file_must_be_corrected(saved):
-    with pytest.raises(ValueError, match=r"(?s)'id' is named like.*holds 'oops'") as refusal:
-        read(saved("id,a,y\n1,1,0.5\n2,1,0.7\n3,2,0.1\n4,2,oops\n"), "y")
+    with pytest.raises(ValueError, match=r"(?s)'id' is named like.*holds '0.2x'") as refusal:
+        read(saved("id,a,y\n1,1,0.5\n2,1,0.7\n3,2,0.1\n4,2,0.2x\n"), "y")
     assert "read(" not in str(refusal.value)
 
 
@@ -275,6 +275,35 @@ def test_missing_cells_are_dropped_only_when_asked(saved):
     data = read(path, "y", drop_missing=True)
     assert (data.V.tolist(), data.names) == ([[1, 0], [4, 1]], ["a", "b=q"])
     assert "Left out 3 of 5 rows" in repr(data)
+
+
+@pytest.mark.parametrize("mark", ["***", ".", "-", "not asked", -999])
+def test_a_mark_for_missing_cells_in_every_form_of_table(saved, mark):
+    frame = pd.DataFrame({"a": [mark, 1.5, 2.25, 4, 8], "y": [0.5, 1, mark, 3, 4]})
+    frame.to_excel(workbook := saved(b"", "t.xlsx"), index=False)
+    german = frame.to_csv(index=False, sep=";", decimal=",")
+    headless = frame.to_csv(index=False, header=False)
+    padded = frame.to_csv(index=False).replace(",", " , ")
+    for source in (frame, frame.astype(str), workbook, *map(StringIO, [german, headless, padded])):
+        data = read(source, -1, missing=mark, drop_missing=True)
+        assert (data.V.T.tolist(), data.y.tolist()) == ([[1.5, 4, 8]], [1, 3, 4])
+    with pytest.raises(ValueError, match="drop_missing=True"):
+        read(frame, "y", missing=str(mark))
+
+
+def test_the_marks_that_were_found_are_offered(saved):
+    path = saved("a,b,y\n1,5,2\n***,6,3\n3,.,4\n4,-,5\n5,8,.\n6,9,7\n7,1,8\n")
+    with pytest.raises(ValueError, match=r"missing='\*\*\*'") as refusal:
+        read(path, "y")
+    data = eval(str(refusal.value).splitlines()[-1], {"se": se})
+    assert (data.V.tolist(), data.y.tolist()) == ([[1, 5], [6, 9], [7, 1]], [2, 7, 8])
+
+
+@pytest.mark.parametrize("cell", ["1. Yes", "5 kg", "$5", "2024-01-02", "7"])
+def test_a_column_with_one_value_is_constant_whatever_it_looks_like(saved, cell):
+    data = read(saved(f"a,date,y\n1,{cell},0\n2,{cell},1\n?,other,1\n"), "y", drop_missing=True)
+    assert data.standardized().V.tolist() == [[-1, 0], [1, 0]]
+    assert any("Constant" in note and "'date'" in note for note in data.notes)
 
 
 def test_three_classes_are_read_or_one_is_set_against_the_rest(saved):

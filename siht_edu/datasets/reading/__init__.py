@@ -24,6 +24,7 @@ def read(
     path: Any,
     target: str | int | None = None,
     *,
+    missing: str | float | Sequence[str | float] = (),
     drop_missing: bool = False,
     ignore: str | Sequence[str | int] = (),
     categorical: str | Sequence[str | int] = (),
@@ -41,6 +42,7 @@ def read(
     ----------
     path : the file, which is never written to; or an open file, or a pandas DataFrame.
     target : the column to predict, by name in any letter case or by position (0, 1, ..., -1).
+    missing : further marks for a missing cell, such as "." or -999. They count in every column.
     drop_missing : leave out the rows with missing cells, which are otherwise an error.
     ignore : columns to leave out.
     categorical : columns to read as categories, whatever they look like.
@@ -52,8 +54,10 @@ def read(
     one_of("decimal", decimal, (None, ".", ","))
     one_of("header", header, (None, True, False))
     drop = one_of("drop_missing", drop_missing, (True, False)) or None
-    ignored, categories = ([c] if np.isscalar(c) else list(c) for c in (ignore, categorical))
-    given = Choices(target, drop, ignored, categories, positive, decimal, header, encoding)
+    ignored, categories, marks = (
+        [each] if np.isscalar(each) else list(each) for each in (ignore, categorical, missing)
+    )
+    given = Choices(target, marks, drop, ignored, categories, positive, decimal, header, encoding)
     if hasattr(path, "columns"):
         return with_every_cause(lambda choices: read_frame(path, choices), given, "frame", "frame")
     if isinstance(path, str | PathLike):

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from siht_edu.datasets.dataset import Dataset, listed
+from siht_edu.datasets.reading.spelling import MISSING, tidy
 
 
 class Choices(NamedTuple):
     target: str | int | None
+    missing: list[str | float]
     drop_missing: bool | None
     ignore: list[Any]
     categorical: list[Any]
@@ -19,6 +21,11 @@ class Choices(NamedTuple):
     decimal: str | None
     header: bool | None
     encoding: str | None
+
+    @property
+    def missing_marks(self) -> frozenset[str]:
+        """Every text that stands for a missing cell: the usual ones, and the user's."""
+        return MISSING | set(map(tidy, self.missing))
 
 
 class Refusal(ValueError):

@@ -10,7 +10,7 @@ from siht_edu.datasets.dataset import listed
 from siht_edu.datasets.reading import spelling
 from siht_edu.validation import Array, Indices
 
-FEW_LABELS, MOST_CATEGORIES = 20, 100
+FEW_LABELS, MOST_CATEGORIES, FEW_MARKS = 20, 100, 5
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|date|timestamp)|id[\W_].*)|.*[a-z]I[dD]")
 _COUNTER = re.compile(r"index|idx|row|no\.?|nr\.?|#", re.IGNORECASE)
 
@@ -25,13 +25,19 @@ class Column:
     texts: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, rows: Indices, cells: Any) -> "Column":
+    def of(cls, name: str, rows: Indices, cells: Any, missing: frozenset[str]) -> "Column":
         """From a pandas Series. Text is examined once for each distinct value, not for each row."""
+        numbers = spelling.numbers_among(missing)  # the mark -999 also stands for -999.0
         if cells.dtype.kind in "iuf":
-            return cls(name, rows, cells.to_numpy(dtype=np.float64))
+            values = cells.to_numpy(dtype=np.float64)
+            if numbers:
+                values = np.where(np.isin(values, numbers), np.nan, values)
+            return cls(name, rows, values)
         codes, distinct = cells.factorize()
         tidied = [spelling.tidy(cell) for cell in distinct.tolist()]
-        texts = tuple(sorted(set(tidied) - spelling.MISSING))
+        if numbers:
+            missing |= {text for text in tidied if spelling.certain_value(text) in numbers}
+        texts = tuple(sorted(set(tidied) - missing))
         positions = {text: float(position) for position, text in enumerate(texts)}
         table = np.array([*(positions.get(text, np.nan) for text in tidied), np.nan])
         return cls(name, rows, table[codes], texts)
@@ -61,7 +67,8 @@ class Column:
         if {text.lower() for text in self.texts} <= {"true", "false"}:
             numbers = [float(text.lower() == "true") for text in self.texts]
         elif strays := [text for text in self.texts if not spelling.NUMBER[mark].fullmatch(text)]:
-            self._check_is_text(strays, mark)
+            if not self.is_constant():  # else it does not matter what the text means
+                self._check_is_text(strays, mark)
             return self
         else:
             numbers = [spelling.to_float(text, mark) for text in self.texts]
@@ -70,6 +77,8 @@ class Column:
 
     def check_tells_something(self) -> None:
         """Refuse what only tells the samples apart: a model would fit it, and learn nothing."""
+        if self.is_constant():
+            return
         N, count, name = len(self.values), len(self.texts), self.name
         if count > min(MOST_CATEGORIES, max(10, N / 2)) or count == N >= 5:
             texts = f"{count:,} different texts in {N:,} rows ({listed(self.texts, 2)})"
@@ -78,6 +87,15 @@ class Column:
         counts = counts or (name == "X" and self.counts_rows())  # R's row names, once read back
         if not count and (counts or _IDENTIFIER.fullmatch(name)) and not (self.values % 1).any():
             raise ValueError(f"column {name!r} is named like an identifier or a date")
+
+    def is_constant(self) -> bool:
+        return bool((self.values == self.values[0]).all())
+
+    def marks_among_numbers(self) -> list[str]:
+        """If the column holds numbers and a few texts without digits, such as ***, those texts."""
+        others = [text for text in self.texts if not spelling.is_number(text)]
+        are_few = len(others) <= FEW_MARKS and len(others) < len(self.texts)
+        return others if are_few and not re.search(r"\d", "".join(others)) else []
 
     def counts_rows(self) -> bool:
         values = self.values

@@ -7,8 +7,8 @@ from io import BytesIO
 from itertools import islice
 from typing import NamedTuple
 
-from siht_edu.datasets.reading.choices import Refusal
-from siht_edu.datasets.reading.spelling import MISSING, decimal_mark, is_number, tidy
+from siht_edu.datasets.reading.choices import Choices, Refusal
+from siht_edu.datasets.reading.spelling import decimal_mark, is_number, tidy
 
 LINES_INSPECTED = 100
 SEPARATORS = "\t;|,"  # on a tie the first wins, for a comma may be a decimal mark
@@ -33,7 +33,8 @@ class Layout(NamedTuple):
     skipped: int  # rows of text above the table
 
 
-def find_layout(content: bytes, target: object, header: bool | None, separators: str) -> Layout:
+def find_layout(content: bytes, choices: Choices, separators: str) -> Layout:
+    target, header, marks = choices.target, choices.header, choices.missing_marks
     lines = list(islice(BytesIO(content), LINES_INSPECTED))
     lines = lines[: max(20, 200_000 // max(map(len, lines), default=1))]  # fewer if they are long
     start = b"".join(lines)
@@ -52,7 +53,7 @@ def find_layout(content: bytes, target: object, header: bool | None, separators:
         top, header = named[0], True
     else:
         top = wide[0]
-        header = _is_header(top, wide[1:11], width) if header is None else header
+        header = _is_header(top, wide[1:11], width, marks) if header is None else header
     if not header:  # with no header to mark the start, only a lone cell is surely not data
         top = next(row for row in rows if len(row.cells) > 1 or is_number(row.cells[0]))
     body = rows[rows.index(top) + header :]
@@ -111,15 +112,15 @@ def _holds_name(row: Row, name: str) -> bool:
     return may and name in (tidy(cell).casefold() for cell in row.cells)
 
 
-def _is_header(top: Row, below: list[Row], width: int) -> bool:
+def _is_header(top: Row, below: list[Row], width: int, missing: frozenset[str]) -> bool:
     """A header has words where the rows below have numbers, or words that they never repeat."""
     if not below:
         return not any(map(is_number, top.cells))
     shift = max(0, width - len(top.cells))  # R leaves out the name of its first column
     over_numbers, repeated = [], False
     for j, cell in enumerate(top.cells, shift):
-        column = [c for row in below for c in row.cells[j : j + 1] if c not in MISSING]
-        if cell not in MISSING and sum(map(is_number, column)) > len(column) / 2:
+        column = [c for row in below for c in row.cells[j : j + 1] if c not in missing]
+        if cell not in missing and sum(map(is_number, column)) > len(column) / 2:
             over_numbers.append(is_number(cell))
         repeated |= cell in column
     numbered = [cell for cell in top.cells if cell] == list(map(str, range(top.filled)))

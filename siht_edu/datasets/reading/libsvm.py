@@ -22,8 +22,8 @@ def is_libsvm(content: bytes) -> bool:
 def read_libsvm(content: bytes, choices: Choices) -> Dataset:
     from scipy.sparse import csr_array
 
-    if choices.ignore or choices.categorical or choices.decimal or choices.header:
-        raise ValueError("ignore, categorical, decimal and header do not apply to LIBSVM")
+    if any([choices.missing, choices.ignore, choices.categorical, choices.decimal, choices.header]):
+        raise ValueError("missing, ignore, categorical, decimal and header do not apply to LIBSVM")
     labels, pairs, ends = array("d"), array("d"), [0]
     for number, line in enumerate(BytesIO(content), 1):
         if line := line.partition(b"#")[0].strip():

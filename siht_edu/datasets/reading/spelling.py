@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
 
@@ -51,6 +52,17 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     if not any(votes):
         return None
     return "." if sum(votes) >= 0 else ","
+
+
+@cache
+def numbers_among(marks: frozenset[str]) -> list[float]:
+    return [value for mark in marks if (value := certain_value(mark)) is not None]
+
+
+def certain_value(cell: str) -> float | None:
+    """The cell's number, if it is one and does not depend on the file's decimal mark."""
+    values = {to_float(cell, mark) for mark in NUMBER if NUMBER[mark].fullmatch(cell)}
+    return values.pop() if len(values) == 1 else None
 
 
 def to_float(cell: str, decimal: str) -> float:

@@ -22,7 +22,7 @@ _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 def read_table(content: bytes, choices: Choices, separator: str | None) -> Dataset:
     import pandas as pd
 
-    layout = find_layout(content, choices.target, choices.header, separator or SEPARATORS)
+    layout = find_layout(content, choices, separator or SEPARATORS)
     mark = choices.decimal or layout.decimal or ("." if layout.separator in ", " else None)
     try:
         frame = pd.read_csv(
@@ -31,7 +31,7 @@ def read_table(content: bytes, choices: Choices, separator: str | None) -> Datas
             quotechar=layout.quote,
             names=range(layout.width),
             decimal=mark or "\x01",  # while the mark is in doubt, 1.234 stays text
-            na_values=list(spelling.MISSING),
+            na_values=list(choices.missing_marks),
             keep_default_na=False,
             skipinitialspace=True,
             skip_blank_lines=False,  # so that rows keep their numbers
@@ -43,7 +43,7 @@ def read_table(content: bytes, choices: Choices, separator: str | None) -> Datas
             raise ValueError(f"{cells} where {found[1]} are expected") from None
         raise ValueError(f"a quotation mark may be unmatched: {str(error).strip()}") from None
 
-    columns = _columns(frame, layout.names, layout.first_row)
+    columns = _columns(frame, layout.names, layout.first_row, choices.missing_marks)
     if layout.quote.encode() in content and content.count(b"\n", layout.offset) > len(frame):
         for column in columns:
             if joined := [t for t in column.texts if t.count(layout.separator) >= layout.width - 1]:
@@ -60,15 +60,18 @@ def read_frame(frame: Any, choices: Choices) -> Dataset:
     names = list(map(spelling.tidy, frame.columns))
     typed = [name for name, dtype in zip(names, frame.dtypes, strict=True) if dtype == "category"]
     choices = choices._replace(categorical=choices.categorical + typed)
-    return _dataset(_columns(frame, names, 1), names, choices, choices.decimal or ".")
+    columns = _columns(frame, names, 1, choices.missing_marks)
+    return _dataset(columns, names, choices, choices.decimal or ".")
 
 
-def _columns(frame: Any, names: list[str] | None, first_row: int) -> list[Column]:
+def _columns(
+    frame: Any, names: list[str] | None, first_row: int, missing: frozenset[str]
+) -> list[Column]:
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise ValueError(f"two columns are named {twice[0]!r}; rename one")
     rows, columns = first_row + np.arange(len(frame)), []
     for j, (_, cells) in enumerate(frame.items()):
-        column = Column.of((name := names and names[j]) or f"column{j + 1}", rows, cells)
+        column = Column.of((name := names and names[j]) or f"column{j + 1}", rows, cells, missing)
         if name or j == 0 or not np.isnan(column.values).all():  # not just a trailing separator
             columns.append(column)
     return columns
@@ -106,7 +109,7 @@ def _dataset(columns: list[Column], header: Any, choices: Choices, mark: str | N
     y = np.array(response.texts)[response.values.astype(int)] if response.texts else response.values
     remarks = {
         "Turned into 0/1 indicators": [c.name for c in features if c.texts],
-        "Constant, so of no use": [c.name for c in features if (c.values == c.values[0]).all()],
+        "Constant, so of no use": [c.name for c in features if c.is_constant()],
         "Kept, but only counting the rows": [c.name for c in features if c.counts_rows()],
     }
     notes.append(f"The target is {response.name!r}.")
@@ -173,6 +176,7 @@ def _interpreted(used: dict[Column, bool], choices: Choices, mark: str | None) -
             raise Refusal(f"{cause}; {advice}", decimal=mark or unclear[0][-4])
 
     columns, causes, ignore = list(used), [], list(choices.ignore)
+    missing = list(choices.missing)
     for j, (column, is_chosen) in enumerate(used.items()):
         is_feature, name = j < len(used) - 1, column.name
         try:
@@ -181,11 +185,18 @@ def _interpreted(used: dict[Column, bool], choices: Choices, mark: str | None) -
                 columns[j].check_tells_something()
         except ValueError as error:
             advice = f"leave the column out with ignore={name!r}, or " * is_feature
-            causes.append(f"{error}; {advice}take it as categories with categorical={name!r}")
-            ignore += [name] * is_feature
+            advice += f"take it as categories with categorical={name!r}"
+            if marks := column.marks_among_numbers():
+                shown = marks if marks[1:] else marks[0]
+                advice = f"if that means a missing value, say missing={shown!r}; if not, {advice}"
+                missing += [mark for mark in marks if mark not in missing]
+            elif is_feature:
+                ignore.append(name)
+            causes.append(f"{error}; {advice}")
     if causes:
         is_any_left = len(ignore) - len(choices.ignore) < len(used) - 1
-        raise Refusal("\n".join(causes), ignore=ignore if is_any_left else choices.ignore)
+        ignore = ignore if is_any_left else choices.ignore
+        raise Refusal("\n".join(causes), missing=missing, ignore=ignore)
     return columns
 
 
