@@ -26,6 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     many: dict[str, Any] = {"action": "append", "type": _column, "default": [], "metavar": "COLUMN"}
     add("--target", type=_column, metavar="COLUMN", help="the column to predict; -1 is the last")
     add("--positive", action="append", metavar="CLASS", help="set against the rest; repeatable")
+    marks = many | {"type": str, "metavar": "MARK"}
+    add("--missing", help="a further mark for a missing cell; repeatable", **marks)
     add("--drop-missing", action="store_true", help="leave out rows with missing cells")
     add("--ignore", help="leave this column out; repeatable", **many)
     add("--categorical", help="read this column as categories; repeatable", **many)
@@ -46,6 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     import siht_edu as se
+    from siht_edu.plots.race import RaceView
 
     figure = _figure_path(args)
     data = _read(args)
@@ -62,9 +65,10 @@ def run(args: Namespace) -> int:
     print(f"\nMedians over {args.seeds} seed(s), at default steps:\n{_standings(race, fast.name)}")
     if sparse:
         _name_features(problem, [race[name] for name in race.names[len(dense) :]], s)
-    picture = race.plot()
+    view = RaceView(race)  # race.plot() would start pyplot, and with it a window system
+    view.draw(race)
     with figure.open("wb" if args.overwrite else "xb") as file:
-        picture.savefig(file, format=figure.suffix[1:].lower(), dpi=150)
+        view.figure.savefig(file, format=figure.suffix[1:].lower(), dpi=150)
     print(f"\nSaved the figure as {figure}")
     return 0
 
@@ -93,13 +97,16 @@ def _figure_path(args: Namespace) -> Path:
 def _read(args: Namespace) -> Any:
     from siht_edu.datasets import read
 
-    options = ["drop_missing", "ignore", "categorical", "positive", "decimal", "header", "encoding"]
+    options = ["missing", "drop_missing", "ignore", "categorical", "positive"]
+    options += ["decimal", "header", "encoding"]
+    # Before Python 3.13, argparse turns the value of --missing=-- into an empty list.
+    args.missing = ["--" if mark == [] else mark for mark in args.missing]
     try:
         return read(args.file, args.target, **{name: getattr(args, name) for name in options})
     except ValueError as error:
         causes, has_call, _ = str(error).partition("\nse.datasets.read(")
         literal = r"""True|False|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-        argument = rf"(?<= )(target|{'|'.join(options)})=({literal})"
+        argument = rf"(?<= )(target|{'|'.join(options)})=({literal}|\[(?:(?:{literal})(?:, )?)+\])"
         causes = re.sub(argument, lambda m: _as_option(m[1], ast.literal_eval(m[2])), causes)
         if has_call:
             add_arguments(parser := ArgumentParser())

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from siht_edu.methods import Method, StepFunction, as_method
 from siht_edu.plots.band import Band
+from siht_edu.plots.names import plain_label, shortened
 from siht_edu.plots.style import method_styles
 from siht_edu.plots.view import View
 from siht_edu.problems import Problem
@@ -113,7 +114,7 @@ class Entrants:
         lines = [line for ax in view.axes for line in ax.lines]
         styles = method_styles(self.methods, beside=[line.get_color() for line in lines])
         names = short_names(self.methods, taken=[line.get_label() for line in lines])
-        labels = [name.replace("$", r"\$").lstrip("_") for name in names]  # no markup of a key's
+        labels = map(plain_label, shortened(names))
         return [style | {"label": label} for style, label in zip(styles, labels, strict=True)]
 
     def bands(self, view: View, ax: Any) -> list[Band]:

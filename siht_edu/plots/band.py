@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
-QUANTILES = np.array([0.1, 0.5, 0.9])
-_HUGE = 1e30  # stands in for infinity: off any axes, yet safe to draw
+from siht_edu.plots.absences import DIVERGED, HUGE, absence
+from siht_edu.runs.curves import spread
 
 
 class Band:
@@ -24,6 +24,7 @@ class Band:
         self.shade = Polygon([[1, 1]], facecolor=color, alpha=0.2, linewidth=0, visible=False)
         self.crosses = Line2D([], [], color=color, marker="X", markersize=9, linestyle="")
         self.crosses.set(transform=ax.get_xaxis_transform(), clip_on=False, in_layout=False)
+        self.lost = self.runs = 0  # how many runs diverged, and how many there are
         self.artists = [self.shade, self.median, self.crosses]
         for artist in self.artists:
             ax.add_artist(artist)
@@ -40,15 +41,24 @@ class Band:
         x, samples = np.asarray(x), np.atleast_2d(samples)
         finite = np.isfinite(samples)
         ranked = np.sort(np.where(finite, samples, np.inf), axis=0)
-        position = QUANTILES * (len(ranked) - 1)
-        # The band's edges are measured values, rounded outwards; nothing is interpolated.
-        low, high = ranked[int(position[0])], ranked[int(np.ceil(position[2]))]
-        median = ranked[int(position[1])] / 2 + ranked[int(np.ceil(position[1]))] / 2
+        low, high = spread(ranked)
+        median = ranked[(len(ranked) - 1) // 2] / 2 + ranked[len(ranked) // 2] / 2
 
-        self.median.set_data(x, np.minimum(median, _HUGE))
-        outline = np.r_[x, x[::-1]], np.minimum(np.r_[low, high[::-1]], _HUGE)
+        self.median.set_data(x, np.minimum(median, HUGE))
+        outline = np.r_[x, x[::-1]], np.minimum(np.r_[low, high[::-1]], HUGE)
         self.shade.set_xy(np.column_stack(outline))
         self.shade.set_visible(len(ranked) > 1)
         lost = x[finite.argmin(axis=1)[~finite[:, -1]]]
         self.crosses.set_data(lost, np.ones(len(lost)))
         self.crosses.set_visible(len(lost) > 0)
+        self.lost, self.runs = len(lost), len(ranked)
+
+    def absence(self) -> str:
+        """What a key must say of runs that cannot be seen to their end, or ""."""
+        if self.lost:
+            return DIVERGED if self.lost == self.runs else f"{self.lost} of {self.runs} {DIVERGED}"
+        return absence(self.median)
+
+    def explained(self, label: str) -> str:
+        """The label for a legend that is drawn once."""
+        return f"{label}: {why}" if (why := self.absence()) else label

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from siht_edu.plots.names import shortened
 from siht_edu.plots.view import View
 from siht_edu.validation import Array
+
+NAME_LENGTH = 24  # characters
 
 
 class NamedBars:
@@ -18,7 +21,7 @@ class NamedBars:
     ) -> None:
         labels = self._labels = list(dict.fromkeys(names))
         self.rows = np.array([labels.index(name) for name in names])
-        ax.set_yticks(range(len(labels)), labels, parse_math=False)
+        ax.set_yticks(range(len(labels)), shortened(labels, NAME_LENGTH), parse_math=False)
         ax.set(xlim=(-reach, reach), ylim=(len(labels) - 0.4, -0.6))
         ax.axvline(0, color="black", linewidth=0.8)
         self.bars = view.line(ax, linewidth=11, solid_capstyle="butt", **style)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from io import BytesIO
 from itertools import chain, count
-from typing import Any
+from typing import Any, cast
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
@@ -64,7 +64,9 @@ _METHODS = {
     "SCSGHT": ("blue", ":"),
     "ASBCDHT": ("sky", "-."),
 }
-_OTHER = ("indigo", (0, (3, 1)))  # the reader's method; a line beneath shows through the dashes
+# For the reader's methods, in turn. A line beneath shows through the gaps.
+_OWN_DASHES = [(0, dashes) for dashes in [(3, 1), (1, 1), (7, 1.5), (4, 1, 1, 1), (2, 3)]]
+_OTHER = ("indigo", _OWN_DASHES[0])
 
 
 def family(method: Any) -> str:
@@ -86,12 +88,17 @@ def method_styles(methods: Sequence[Any], beside: Sequence[Any] = ()) -> list[di
     """A style for each method, no two alike. A repeat takes a spare colour, then other dashes.
 
     So does a method whose colour is `beside`, among those that mean something else in the figure.
+    Each of the reader's own methods has dashes of its own, so that they differ in print too.
     """
     usual = [method_style(method) for method in methods]
     styles: list[dict[str, Any]] = []
     named = [style["color"] for style in usual if style["linestyle"] != _OTHER[1]]
+    own_dashes = chain(_OWN_DASHES, map(_dash_and_dots, count(2)))
     for style in usual:
-        gives_way = style["linestyle"] == _OTHER[1] and style["color"] in named
+        gives_way = False
+        if style["linestyle"] == _OTHER[1]:
+            gives_way = style["color"] in named + [each["color"] for each in styles]
+            style = style | {"linestyle": next(own_dashes)}
         if style in styles or style["color"] in beside or gives_way:
             taken = usual + styles
             used = [each["color"] for each in taken] + len(taken) * list(beside)
@@ -110,7 +117,7 @@ def _dash_and_dots(dots: int) -> tuple[int, tuple[int, ...]]:
 
 
 class Picture(Figure):
-    """A figure that shows itself in a notebook. Pyplot does not hold it, so none pile up."""
+    """A figure that shows itself in a notebook, with a text alternative."""
 
     description = ""  # what it shows, in a sentence or two
 
@@ -122,6 +129,17 @@ class Picture(Figure):
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         png, size = self._repr_png_()
         return picture_output(png, size["width"], describe(self, self.description))
+
+    def _ipython_display_(self) -> None:
+        """Show it once, and in the same way whether or not pyplot is in use."""
+        from IPython.display import display
+
+        data, metadata = self._repr_mimebundle_()
+        display(data | {"text/plain": repr(self)}, raw=True, metadata=metadata)
+        if self.canvas.manager:  # pyplot holds it, and would show it again at the end of the cell
+            from matplotlib import pyplot
+
+            pyplot.close(self)
 
 
 def picture_output(png: bytes, width: int, text: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -138,16 +156,25 @@ def subplots(
     width: float = WIDTH,
     height: float = HEIGHT,
     description: str = "",
+    pyplot: bool = False,
     **grid: Any,
 ) -> tuple[Figure, Any]:
     """Like `pyplot.subplots`, in the style of the course. End a cell with the figure to show it.
 
     `description` says what it shows. It opens the text that a screen reader gives for the figure.
+    Save it with `figure.savefig`. Only with `pyplot=True` is it pyplot's current figure, which
+    `plt.savefig` and `plt.show` act on, and which stays in memory until it is shown or closed.
     """
     opaque = to_rgb(rcParams["figure.facecolor"])  # stays legible in a dark notebook
-    figure = Picture((width, height), dpi=DPI, facecolor=opaque, layout="constrained")
+    look: dict[str, Any] = {"dpi": DPI, "facecolor": opaque, "layout": "constrained"}
+    if pyplot:
+        from matplotlib.pyplot import figure as current_figure
+
+        figure = cast(Picture, current_figure(figsize=(width, height), FigureClass=Picture, **look))
+    else:
+        figure = Picture((width, height), **look)
+        FigureCanvasAgg(figure)
     figure.description = description
-    FigureCanvasAgg(figure)
     axes = figure.subplots(rows, columns, **grid)
     for ax in figure.axes:
         _style_axes(ax)

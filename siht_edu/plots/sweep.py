@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
@@ -16,9 +16,16 @@ from siht_edu.validation import Array
 
 
 def plot_sweep(sweep: Sweep, ax: Axes | None = None) -> Figure:
-    """Plot a step-by-batch map or a phase transition. Cells that diverged are crossed out."""
-    view = SweepView(sweep, ax=ax)
+    """Plot a step-by-batch map or a phase transition. Cells that diverged are crossed out.
+
+    The figure becomes pyplot's current one. With `ax`, the map is drawn there, in the sizes of
+    Matplotlib's `rcParams`; its colour bar takes room from `ax` alone.
+    """
+    view = SweepView(sweep, ax=ax, titled=ax is None, pyplot=True)
     view.draw(sweep)
+    if ax is not None and not np.isfinite(sweep.values).all():
+        view.crosses.set_label("diverged")
+        ax.legend()
     return view.figure
 
 
@@ -27,11 +34,14 @@ class SweepView(View):
 
     description = "A map in which colour shows the result of each combination of two settings."
 
-    def __init__(self, first: Sweep, ax: Axes | None = None) -> None:
-        super().__init__(ax=ax, width=6.4, height=4.2)
+    def __init__(
+        self, first: Sweep, ax: Axes | None = None, titled: bool = True, pyplot: bool = False
+    ) -> None:
+        """If it is `titled`, a title explains the crosses."""
+        super().__init__(ax=ax, width=6.4, height=4.2, pyplot=pyplot)
         ax = self.axes[0]
         self._rows, self._columns = np.asarray(first.rows), np.asarray(first.columns)
-        colors = colormaps["viridis"].with_extremes(bad="0.9")
+        colors = colormaps[rcParams["image.cmap"]].with_extremes(bad="0.9")
         image = ax.imshow(first.values, colors, _scale(first), aspect="auto", origin="lower")
         self.image = self.moving(image)
         self.image.set_interpolation("nearest")
@@ -44,13 +54,16 @@ class SweepView(View):
         _label_cells(ax.yaxis, self._rows)
         self.crosses = self.line(ax, color="black", marker="x", linestyle="")
         # Without a fixed y, hiding this title, as a lab does, sends all three off the figure.
-        self.note = self.moving(ax.set_title(" ", loc="left", fontsize=10, y=1.0))
+        self.note = (
+            self.moving(ax.set_title(" ", loc="left", fontsize=10, y=1.0)) if titled else None
+        )
 
     def draw(self, result: Sweep) -> None:
         rows, columns = np.nonzero(~np.isfinite(result.values))
         self.image.set_data(np.maximum(result.values, self.image.norm.vmin))
         self.crosses.set_data(columns, rows)
-        self.note.set_text("× diverged" if len(rows) else " ")
+        if self.note:
+            self.note.set_text("× diverged" if len(rows) else " ")
         self.image.set_label(_extremes(result))
 
     def place(self, rows: ArrayLike, columns: ArrayLike) -> tuple[Array, Array]:
@@ -89,7 +102,7 @@ def _label_cells(axis: Any, values: Array) -> None:
         value = values[round(position)]
         return f"{value:.0f}" if value == round(value) else f"{value:.2g}"
 
-    axis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(label))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from siht_edu.runs.results import Run
 from siht_edu.runs.summaries import known_minimum
@@ -74,6 +75,13 @@ def cost_to(run: Run, read: Reading, level: float, by: str) -> float:
     """The cost at the first record with a value of at most `level`; inf if there is none."""
     costs = spent(run, by)[read(run) <= level]
     return float(costs[0]) if len(costs) else np.inf
+
+
+def spread(values: ArrayLike) -> tuple[Array, Array]:
+    """The 10% and 90% quantiles along the first axis, rounded outwards to measured values."""
+    ranked = np.sort(values, axis=0)
+    last = len(ranked) - 1
+    return ranked[last // 10], ranked[last - last // 10]
 
 
 def median(values: Iterable[float]) -> float:

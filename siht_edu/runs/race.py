@@ -28,7 +28,8 @@ class Race(Tabulated):
     """What `compare` returns. `race[name]` or `race[position]` is a method's runs, one a seed.
 
     Wherever they appear, `of` is "objective", "gap" (f − f*) or the name of a watcher, and `by`
-    is "epochs", "steps" or "seconds"; by default, the unit of the budget.
+    is "epochs", "steps" or "seconds"; by default, the unit of the budget. With `spread=True`, a
+    table has the 10% and 90% quantiles over the seeds beside each median, as the figure's band.
     """
 
     runs: dict[str, list[Run]]
@@ -111,7 +112,7 @@ class Race(Tabulated):
         read = curves.reading(of, self.all_runs)
         return np.maximum.accumulate(costs), curves.padded(runs, read, self.records)
 
-    def table(self) -> list[Row]:
+    def table(self, spread: bool = False) -> list[Row]:
         """One row a method. Numbers are medians over the seeds."""
         rows: list[Row] = []
         watched = {of: curves.reading(of, self[0]) for of in curves.watched_numbers(self.all_runs)}
@@ -120,17 +121,19 @@ class Race(Tabulated):
             mixed = ", ".join(f"{count} {status}" for status, count in statuses)
             typical = sorted(runs, key=lambda run: run.final_value)[(len(runs) - 1) // 2]
             row: Row = typical.table()[0]
-            row |= {
-                "method": name,
-                "status": mixed if len(statuses) > 1 else typical.status,
-                "objective": median(run.final_value for run in runs),
-            }
+            row |= {"method": name, "status": mixed if len(statuses) > 1 else typical.status}
+            non_zeros = row.pop("non-zeros")  # it moves behind the objective's columns
+            row |= _over_seeds("objective", [run.final_value for run in runs], spread)
+            row["non-zeros"] = non_zeros
             for of, read in watched.items():
-                row.setdefault(of, median(curves.final(run, read) for run in runs))
+                if of not in row:
+                    row |= _over_seeds(of, [curves.final(run, read) for run in runs], spread)
             rows.append(row)
         return rows
 
-    def at(self, costs: ArrayLike, of: str = "objective", by: str | None = None) -> Table:
+    def at(
+        self, costs: ArrayLike, of: str = "objective", by: str | None = None, spread: bool = False
+    ) -> Table:
         """A table of the median value at each of these costs, from the last record within it.
 
         It is nan where the budget ended a method's runs before that cost.
@@ -143,14 +146,15 @@ class Race(Tabulated):
             return curves.value_at(run, read, cost, by) if is_known else np.nan
 
         listed = [real_number("each cost", c) for c in finite_array("costs", costs, (0, 1)).flat]
-        rows: list[Row] = [
-            {"method": name}
-            | {f"{of} at {c:g} {by}": median(value(run, c) for run in runs) for c in listed}
-            for name, runs in race.runs.items()
-        ]
+        rows: list[Row] = [{"method": name} for name in race.runs]
+        for row, runs in zip(rows, race.runs.values(), strict=True):
+            for c in listed:
+                row |= _over_seeds(f"{of} at {c:g} {by}", [value(run, c) for run in runs], spread)
         return Table(rows)
 
-    def cost_to(self, level: float, of: str = "gap", by: str | None = None) -> Table:
+    def cost_to(
+        self, level: float, of: str = "gap", by: str | None = None, spread: bool = False
+    ) -> Table:
         """A table of the median cost until a record is at or below `level`; inf if none is."""
         level = real_number("level", level, -np.inf)
         (race, by), read = self.measured_by(by), curves.reading(of, self.all_runs)
@@ -158,7 +162,8 @@ class Race(Tabulated):
         for name, runs in race.runs.items():
             costs = [curves.cost_to(run, read, level, by) for run in runs]
             count = f"{np.isfinite(costs).sum()} of {len(runs)}"
-            rows.append({"method": name, f"{by} to {of} {level:g}": median(costs), "seeds": count})
+            columns = _over_seeds(f"{by} to {of} {level:g}", costs, spread)
+            rows.append({"method": name, **columns, "seeds": count})
         return Table(rows)
 
     def to_frame(self) -> Any:
@@ -199,7 +204,8 @@ class Race(Tabulated):
     def save(self, path: str | PathLike[str]) -> None:
         """Write the records and f*, but not the data, to an .npz file for `load`.
 
-        It replaces an earlier saved race of that name, and no other file.
+        It replaces an earlier saved race of that name, and no other file. To save the figure
+        instead, call `race.plot().savefig("race.pdf")`.
         """
         terms = {"budget": self.budget, "unit": self.unit, "records": self.records}
         saving.write(path, self._as_timed_as_it_is().runs, self.seeds, self.x0, terms)
@@ -229,6 +235,14 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     while unused in taken:
         unused = f"{name} #{(copy := copy + 1)}"
     return unused
+
+
+def _over_seeds(column: str, values: list[float], spread: bool) -> Row:
+    row: Row = {column: median(values)}
+    if one_of("spread", spread, (True, False)):
+        low, high = (np.nan, np.nan) if np.isnan(values).any() else curves.spread(values)
+        row |= {f"{column}, 10%": float(low), f"{column}, 90%": float(high)}
+    return row
 
 
 def _check_comparable(first: Race, second: Race) -> None:

@@ -32,7 +32,12 @@ def write(
 ) -> None:
     path = Path(path).expanduser()
     if path.suffix.lower() != ".npz":
-        raise ValueError(f"the name of a saved race must end in .npz, unlike {path.name!r}")
+        figure = str(path) if path.suffix.lower() in (".pdf", ".png", ".svg") else "race.pdf"
+        raise ValueError(
+            f"save writes a race's numbers, to a name that must end in .npz, unlike {path.name!r}. "
+            f"To save its figure, call race.plot().savefig({figure!r}). For a table that a "
+            "spreadsheet opens, call race.to_frame().to_csv('race.csv')."
+        )
     if not path.parent.is_dir():
         raise ValueError(f"there is no folder {str(path.parent)!r} to save the race in")
     if path.exists() and not _has_header(path):

@@ -69,16 +69,12 @@ def test_the_features_named_are_the_best_subset_even_on_a_short_budget(compare):
     assert sorted(chosen(output)) == [f"x{j}" for j in best]
 
 
-@pytest.mark.parametrize(
-    "arguments", ["--target word --ignore code", "--target code --ignore word"]
-)
-def test_three_classes_get_softmax(compare, arguments):
+def test_three_classes_get_softmax(compare):
     codes = np.digitize(Y, [-1, 1])
     FRAME.assign(code=codes, word=np.array(list("pqr"))[codes]).to_csv("t.csv", index=False)
-    if "--target code" in arguments:
-        assert "add --classes" in compare(f"t.csv {arguments}")
-        arguments += " --classes"
-    output = compare(f"t.csv {arguments} --sparsity 2")
+    assert "add --classes" in compare("t.csv --target code --ignore word --epochs 1")
+    assert "Loss: softmax" in compare("t.csv --target word --ignore code --epochs 1")
+    output = compare("t.csv --target code --ignore word --classes --sparsity 2")
     peer = LogisticRegression(tol=1e-10).fit(scale(V), codes)
     best = log_loss(codes, peer.predict_proba(scale(V))) + np.sum(peer.coef_**2) / 240
     assert "Loss: softmax" in output and reaches(output, best + gap(output, "SAGA"))
@@ -116,13 +112,15 @@ def test_no_file_is_replaced_unasked(compare):
 def test_one_error_ends_in_a_command_that_can_be_typed_as_it_stands(compare):
     table = FRAME.assign(**{"Bob's $id": range(120), "kind": ["p q", "r"] * 60})
     table.loc[3, "a"] = np.nan
+    table = table.astype({"c": object})
+    table.loc[[5, 6], "c"] = ["***", "--"]
     table.to_csv("my t.csv", index=False)
     *causes, command = compare("'my t.csv' --sparsity 2 --raw").splitlines()
     assert "--sparsity 2" in command and "--raw" in command
     quoted = '"Bob\'s $id"' if os.name == "nt" else shlex.quote("Bob's $id")
-    for advice in ["--target kind", "--drop-missing", f"--ignore {quoted}"]:
+    for advice in ["--target kind", "--drop-missing", "--missing=--", f"--ignore {quoted}"]:
         assert advice in " ".join(causes) and advice in command
-    assert "119 samples, 4 features" in compare(command.removeprefix("siht-edu compare"))
+    assert "117 samples, 4 features" in compare(command.removeprefix("siht-edu compare"))
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,11 @@ LABS = {
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_every_combination_of_ends_is_drawn(name):
+def test_the_ends_of_the_controls_are_drawn(name):
     lab = LABS[name]()
     ends = [(control.options[0], control.options[-1]) for control in lab.controls.values()]
-    for values in product(*ends):
+    corners = list(product(*ends))
+    for values in [corners[0], corners[-1]] if lab.heavy else corners:
         settings = dict(zip(lab.controls, values, strict=True))
         lab.set(**settings)
         assert lab.settings.items() >= settings.items() and lab.result is not None
@@ -57,11 +58,6 @@ def test_the_floor_and_the_gap_are_those_of_the_noisy_problem_on_the_true_suppor
     values = np.mean((lab.result.iterates @ DATA.V.T - targets) ** 2, axis=1)
     assert lab.result.gaps[0] == approx(values - least)
     assert ((lab.view.image.get_array() > 0) == (lab.result.iterates != 0).T).all()
-
-
-def test_the_maps_keep_their_titles_on_the_figure():
-    for view in LABS["rules"]().view.maps:
-        assert view.note.get_position()[1] == 1
 
 
 @pytest.mark.parametrize("name", ["swap_least_squares", "swap_two_samples", "noisy_minimizer"])

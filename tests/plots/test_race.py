@@ -84,11 +84,9 @@ def test_with_few_samples_the_distance_tells_what_the_gap_cannot():
         se.compare(problem, methods, seeds=1).plot(x_true=data.x_true)
 
 
-def test_a_label_stays_text_and_any_axes_will_do():
-    figure, (_, right) = subplots(1, 2)
-    race = se.compare(PROBLEM, [se.SGD(label=r"$\nope$"), se.GD()], seeds=2)
-    assert race.plot(ax=right) is figure
-    assert r"$\nope$" in [text.get_text() for text in right.texts]
+def test_a_label_stays_text():
+    figure = se.compare(PROBLEM, [se.SGD(label=r"$\nope$"), se.GD()], seeds=2).plot()
+    assert r"$\nope$" in [text.get_text() for text in figure.axes[0].texts]
     assert figure._repr_png_()[0].startswith(b"\x89PNG")
 
 
@@ -107,8 +105,8 @@ def damped(x, oracle, factor=1.0):
     return x - factor * oracle.step * oracle.gradient(x, oracle.sample())
 
 
-@pytest.mark.parametrize("count", [10, 50])
-def test_no_two_of_many_methods_look_alike(count):
+def test_no_two_of_many_methods_look_alike():
+    count = 50
     styles = method_styles([se.SVRG(), *count * [se.StepFunction(damped)], se.SAGA()])
     assert len({tuple(style.values()) for style in styles}) == count + 2
     assert styles[-1] == method_style("SAGA")

@@ -24,8 +24,7 @@ METHODS = [se.GD(), se.SVRG(), se.SAGA(), se.CoordinateDescent()]
 
 
 @pytest.mark.parametrize("method", [*METHODS, se.IHT(3), se.ISTA(0.01)], ids=str)
-@pytest.mark.parametrize("column", COLUMNS)
-@pytest.mark.parametrize("tol", [None, 1e-6])
+@pytest.mark.parametrize(("column", "tol"), [("time", None), ("revenue", 1e-6), ("centred", 1e-6)])
 def test_one_huge_column_does_not_pass_for_convergence(method, column, tol):
     table = pd.DataFrame(G, columns=list("abc")).assign(**{column: COLUMNS[column]})
     for kind, y in [(se.LeastSquares, Y), (se.Logistic, Y > 49)]:

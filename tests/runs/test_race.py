@@ -40,6 +40,24 @@ def test_watched_values_are_in_the_curves_and_the_table(race):
     assert race.curves(0, of="gap")[1][0] == approx(gd_gaps(20))
 
 
+def test_tables_show_the_spread_over_the_seeds():
+    race = se.compare(PROBLEM, [se.SGD(0.05)], 2, seeds=14, records=81)
+    paths = np.array([run.objective for run in race[0]])
+    level = paths.min(axis=1).max()
+    for rows, column, values in [
+        (race.table(spread=True), "objective", paths[:, -1]),
+        (race.at(1, spread=True).table(), "objective at 1 epochs", paths[:, 40]),
+        (
+            race.cost_to(level, "objective", "steps", spread=True).table(),
+            f"steps to objective {level:g}",
+            (paths <= level).argmax(axis=1),
+        ),
+    ]:
+        assert rows[0][column] == np.median(values)
+        assert rows[0][f"{column}, 10%"] == np.quantile(values, 0.1, method="lower")
+        assert rows[0][f"{column}, 90%"] == np.quantile(values, 0.9, method="higher")
+
+
 def test_values_at_a_cost_and_the_cost_of_a_value(race):
     gaps = gd_gaps(20)
     _, *cells = race.at([0, 7.9, 20, 21], of="gap").table()[0].values()

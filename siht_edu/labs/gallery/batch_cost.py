@@ -91,7 +91,7 @@ class CostView(View):
         self.axes[1].set(xlabel="cost in epochs")
         self.axes[0].set_title("Step for step", fontsize=12, pad=9)
         self.axes[1].set_title("At equal cost", fontsize=12, pad=9)
-        self.others = [[self.line(ax, **s) for ax in self.axes] for s in entrants.styles(self)]
+        self.others = [[self.curve(ax, **s) for ax in self.axes] for s in entrants.styles(self)]
         self.legend()
 
     def draw(self, result: Descent) -> None:

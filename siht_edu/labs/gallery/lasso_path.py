@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from siht_edu.labs.controls import Slider
 from siht_edu.labs.lab import Lab
+from siht_edu.plots.names import shortened
 from siht_edu.plots.style import COLORS
 from siht_edu.plots.view import View
 from siht_edu.problems import LeastSquares, best_subset
@@ -71,17 +72,20 @@ class PathView(View):
     )
 
     def __init__(self, weights: Array, path: Array, names: list[str], reach: float) -> None:
-        super().__init__(1, 2, height=4.2, sharey=True)
+        names = shortened(names, 14)
+        longest = max(map(len, names))
+        upright = longest * len(names) > 40  # side by side, the names would overlap
+        super().__init__(1, 2, height=4.2 + upright * 0.09 * longest, sharey=True)
         left, right = self.axes
         left.set(xscale="log", xlabel="weight λ₁", ylabel="coefficient", ylim=(-reach, reach))
-        left.set_xlim(weights[0] / 2.5, weights[-1])
+        left.set_xlim(weights[0] / max(2.5, 1.35**longest), weights[-1])  # room for the names
         left.plot(weights, path, color=COLORS["blue"], linewidth=1.3)
         height = -np.inf
         for j in np.argsort(path[0]):  # from the bottom, so that no two names overlap
             height = max(path[0, j], height + reach / 13)
             left.text(weights[0] / 1.1, height, names[j], ha="right", va="center", parse_math=False)
         self.marker = self.moving(left.axvline(weights[0], color="0.4", linewidth=5, alpha=0.3))
-        right.set_xticks(range(len(names)), names, parse_math=False)
+        right.set_xticks(range(len(names)), names, parse_math=False, rotation=90 * upright)
         right.set(xlabel="feature", xlim=(-0.6, len(names) - 0.4))
         right.axhline(0, color="0.5", linewidth=0.8)
         bars = {"linewidth": 8, "solid_capstyle": "butt"}

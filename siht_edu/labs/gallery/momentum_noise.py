@@ -77,9 +77,9 @@ class FloorsView(View):
         right.minorticks_off()
         ball, sgd = method_style("Momentum"), method_style("SGD")
         self.measured = [
-            self.line(left, label="heavy ball", **ball | {"linewidth": 3.5}),
-            self.line(left, label="SGD, step γ", **sgd),
-            self.line(left, label="SGD, step γ/(1 − β)", **sgd | {"color": COLORS["pink"]}),
+            self.curve(left, label="heavy ball", **ball | {"linewidth": 3.5}),
+            self.curve(left, label="SGD, step γ", **sgd),
+            self.curve(left, label="SGD, step γ/(1 − β)", **sgd | {"color": COLORS["pink"]}),
         ]
         self.exact = [self.line(left, label="exact", **THEORY | {"linewidth": 1}) for _ in range(3)]
         right.plot(*self._floors(plain), **sgd)

@@ -107,11 +107,11 @@ class PlaneView(View):
         errors.minorticks_off()
         own = method_style("Momentum") | {"label": "momentum"}
         self.curves = [
-            self.line(errors, **style)
+            self.curve(errors, **style)
             for style in (own, method_style("GD") | {"label": "GD at its best step"})
         ]
         others = entrants.styles(self)
-        self.curves += [self.line(errors, **style) for style in others]
+        self.curves += [self.curve(errors, **style) for style in others]
         thin = {"linewidth": 1.0, "label": ""}
         self.paths = [self.line(plane, **style | thin) for style in (own, *others)]
         self.power = self.line(errors, label="qᵏ × first distance", **THEORY)

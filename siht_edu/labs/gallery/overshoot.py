@@ -81,7 +81,7 @@ class OvershootView(View):
         right.set(xlabel="stiffness K = γhN", ylabel="worst error / first error")
         right.set(xscale="log", yscale="log", xlim=(5e-3, 1e3), ylim=(0.5, 1e3))
         right.minorticks_off()
-        self.paths = [self.line(left, label=name, **style) for name, style in TABLE_STYLES.items()]
+        self.paths = [self.curve(left, label=name, **style) for name, style in TABLE_STYLES.items()]
         thin = {**THEORY, "linewidth": 1.0}
         self.means = [self.line(left, label="exact mean", **thin) for _ in range(2)]
         stiffness = np.geomspace(5e-3, 1e3)
@@ -91,7 +91,7 @@ class OvershootView(View):
             for style, (marker, size) in zip(TABLE_STYLES.values(), _MARKERS, strict=True)
         ]
         self.note = self.text(right, 0.05)
-        self.others = [self.line(left, **style) for style in entrants.styles(self)]
+        self.others = [self.curve(left, **style) for style in entrants.styles(self)]
         self.legend(columns=5)
 
     def draw(self, result: Swings) -> None:

@@ -116,7 +116,7 @@ class SawtoothView(View):
         left.axhline(sgd_variance, label="SGD: variance at x*, and floor", **sgd)
         self.variance_bound = self.line(left, label="proved bounds", **THEORY)
         self.floor = self.moving(right.axhline(first_gap, **sgd))
-        self.gap = self.band(right, **svrg)
+        self.gap = self.band(right, label="SVRG", **svrg)
         self.guarantee = self.line(right, marker="o", markersize=4, **THEORY)
         self.note = self.text(right, 0.99, 0.95, ha="right")
         self.others = entrants.bands(self, right)

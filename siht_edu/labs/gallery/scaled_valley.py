@@ -68,7 +68,7 @@ class ValleyView(View):
             self.line(plane, **style | {"linewidth": 1.1, "label": ""}) for style in styles
         ]
         self.paths[0].set(linewidth=0.5, alpha=0.45)  # or its zigzag hides the others
-        self.errors = [self.line(errors, **style) for style in styles]
+        self.errors = [self.curve(errors, **style) for style in styles]
         self.moving(plane.plot(0, 0, "*", color="black", markersize=11)[0])
         self.legend()
 

@@ -116,7 +116,7 @@ class PathsView(View):
         self.others = [
             (
                 self.line(plane, **style | {"linewidth": 0.8, "label": ""}),
-                self.line(errors, **style),
+                self.curve(errors, **style),
             )
             for style in entrants.styles(self)
         ]

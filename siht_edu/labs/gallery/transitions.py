@@ -13,6 +13,7 @@ from siht_edu.labs.controls import Settings, Slider
 from siht_edu.labs.entrants import Entrants, Methods, short_names
 from siht_edu.labs.lab import Lab
 from siht_edu.methods import Method
+from siht_edu.plots.names import shortened
 from siht_edu.plots.style import COLORS, THEORY
 from siht_edu.plots.view import View
 from siht_edu.problems import LeastSquares
@@ -92,7 +93,7 @@ class TransitionsView(View):
         self.maps, self.shares = {}, {}
         for ax in self.axes[len(names) :]:
             ax.set_visible(False)
-        for ax, name in zip(self.axes, names, strict=False):
+        for ax, name, title in zip(self.axes, names, shortened(names, 13), strict=False):
             image = ax.imshow([[0]], colors, vmin=0, vmax=1, extent=extent, origin="lower")
             image.set_interpolation("nearest")
             self.maps[name] = self.moving(image)
@@ -100,7 +101,7 @@ class TransitionsView(View):
             self.moving(*ax.plot(2 * s, s, "k:", label="N = 2s"))
             ax.set(aspect="auto", xlim=extent[:2], ylim=extent[2:])
             ax.set(xlabel="samples N", ylabel="sparsity s")
-            ax.set_title(name, loc="left", fontsize=11.5, parse_math=False)
+            ax.set_title(title, loc="left", fontsize=11.5, parse_math=False)
             ax.label_outer()
             ax.grid(False)
             self.shares[name] = self.text(ax, 1.0, 1.04, ha="right", va="baseline")

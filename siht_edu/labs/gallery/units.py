@@ -89,7 +89,7 @@ class UnitsView(View):
         self.bound = self.line(left, label="GD's bound", **THEORY)
         self.bands += entrants.bands(self, left)
         self.note = self.text(left, 0.03, 0.09)
-        right.set_xlabel("coefficient, per standard deviation")
+        right.set_xlabel("coefficient, per standard deviation", loc="right")
         right.set_title(f"chosen by IHT, s = {sparsity}", fontsize=12)
         self.chosen = NamedBars(self, right, names, 0.7, color=COLORS["grey"])
         marked = {"color": COLORS["orange"], "alpha": 0.3, "linewidth": 0, "zorder": 1}

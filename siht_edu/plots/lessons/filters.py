@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from siht_edu.plots.names import shortened
 from siht_edu.plots.style import COLORS, subplots
 from siht_edu.validation import Array
 
@@ -18,7 +19,7 @@ def plot_filters(layers: dict[str, Array]) -> Figure:
     figure, axes = subplots(
         len(layers), units, height=0.4 + 1.05 * len(layers), squeeze=False, description=DESCRIPTION
     )
-    for row, (name, W) in zip(axes, layers.items(), strict=True):
+    for row, name, W in zip(axes, shortened(list(layers), 16), layers.values(), strict=True):
         for ax, weights in zip(row, W / (np.abs(W).max() or 1), strict=True):
             image = ax.imshow(np.ma.masked_equal(weights, 0).reshape(side, side), "coolwarm")
             image.set_clim(-1, 1)

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from siht_edu.methods import Method
+from siht_edu.plots.names import plain_label, shortened
 from siht_edu.plots.plane import check_plane
 from siht_edu.plots.style import method_styles, subplots
 from siht_edu.problems import Problem
@@ -29,10 +30,12 @@ def plot_valley(
     levels = gap.max() * np.linspace(0.08, 1, 11) ** 2
     ax.contour(along, across, gap, levels=levels, colors="0.8", linewidths=0.8)
     ax.plot(0, 0, "*", color="black", markersize=11, zorder=3)
-    for method, style in zip(entered, method_styles(entered), strict=True):
+    names = shortened([method.label or method.family for method in entered])
+    for method, name, style in zip(entered, names, method_styles(entered), strict=True):
         run = solve(problem, method, x0=x0, steps=steps, records=steps + 1, keep_iterates=True)
         look = style | {"linewidth": 1.2, "linestyle": "-", "marker": "o", "markersize": 3}
-        ax.plot(*(run.iterates - best).T, label=method.label or method.family, **look)
+        label = plain_label(name) + ": diverged" * (run.status == "diverged")
+        ax.plot(*(run.iterates - best).T, label=label, **look)
     ax.set(xlim=along[[0, -1]], ylim=across[[0, -1]], aspect="equal")
     ax.set(xlabel="x₁ − x₁*", ylabel="x₂ − x₂*")
     ax.grid(False)
