@@ -1,10 +1,12 @@
 """The book's labs, in Chromium."""
 
 import json
+import re
 
 import pytest
 from support.book import LESSON, LESSONS, SCREENS, address, reading
 
+from siht_edu.checks import exercise, listings
 from siht_edu.course.book.shots import named_settings
 from siht_edu.course.contents import read_notebook
 
@@ -12,7 +14,7 @@ pytestmark = pytest.mark.browser
 
 
 def picture(lab):
-    return lab.locator("img").evaluate("image => image.decode().then(() => image.src)")
+    return lab.locator("img").evaluate("image => image.decode().then(() => image.currentSrc)")
 
 
 def move_every_control(lab):
@@ -30,55 +32,136 @@ def move_every_control(lab):
     assert pictures - {first}
 
 
-def reach(lab, film, frame):
-    """Set the controls one after another, as a reader of the text would."""
-    lab.get_by_role("button", name="Reset").click()
-    stops = zip(film["controls"], frame["at"], film["frames"][0]["at"], strict=True)
-    for k, (control, at, start) in enumerate(stops):
-        box = lab.locator(f"[data-control='{k}']")
-        if at != start and control["kind"] == "slider":
-            box.get_by_role("textbox").fill(control["texts"][at])
-            box.get_by_role("textbox").press("Enter")
-        elif at != start and control["kind"] == "choice":
+def controls(lab):
+    """What each control reads."""
+    return [each.input_value() for each in lab.locator("[type=text], select").all()]
+
+
+def type_in(box, text):
+    box.fill(text)
+    box.press("Enter")
+
+
+def follow(lab, film, before, after):
+    """Go from one frame's setting to another's as a reader would, one control at a time."""
+    for k, control in enumerate(film["controls"]):
+        if before["at"][k] == (at := after["at"][k]):
+            continue
+        box, expected = lab.locator(f"[data-control='{k}']"), controls(lab)
+        if control["kind"] == "seed":
+            for _ in control["texts"]:
+                if not shows(lab, after):
+                    lab.get_by_role("button", name="New seed").click()
+        elif control["kind"] == "slider":
+            type_in(box.get_by_role("textbox"), control["texts"][at])
+        else:
             box.get_by_role("combobox").select_option(index=at)
-        elif at != start:
-            for _ in range(at - start):
-                lab.get_by_role("button", name="New seed").click()
-    return picture(lab)
+        others = [j for j in range(len(expected)) if j != k]
+        assert [controls(lab)[j] for j in others] == [expected[j] for j in others]
+        assert lab.locator("img").is_visible()
+
+
+def shows(lab, frame):
+    names = tuple(frame[kind][2:] for kind in ("picture", "narrow") if kind in frame)
+    return lab.locator("img").is_visible() and picture(lab).endswith(names)
+
+
+def drag(page, slider, read):
+    """What `read` gives while the mouse takes a slider from one end to the other."""
+    slider.hover()
+    track, readings = slider.bounding_box(), []
+    page.mouse.move(track["x"] + 1, track["y"] + 10)
+    page.mouse.down()
+    for part in range(21):
+        page.mouse.move(track["x"] + part / 20 * track["width"], track["y"] + 10)
+        readings.append(read())
+    page.mouse.up()
+    return readings
+
+
+def open_solutions(page):
+    for summary in page.locator("summary", has_text="Solution").all():
+        summary.click()
 
 
 @pytest.mark.parametrize("screen", SCREENS)
 @pytest.mark.parametrize("notebook", LESSONS, ids=lambda path: path.stem)
-def test_labs_respond_and_reach_the_named_settings(browser, site, notebook, screen):
+def test_labs_respond_and_each_try_this_follows_from_the_last(browser, site, notebook, screen):
     with reading(browser, address(site, notebook), screen) as (page, _):
+        open_solutions(page)
+        texts = [cell.source for cell in read_notebook(notebook).cells if cell.cell_type != "code"]
+        assert page.locator("button.show").count() == sum(map(len, map(named_settings, texts)))
         for lab in page.locator(".lab").all():
             move_every_control(lab)
-        texts = [cell.source for cell in read_notebook(notebook).cells if cell.cell_type != "code"]
-        buttons = page.locator("button.show").all()
-        assert len(buttons) == sum(len(named_settings(text)) for text in texts)
-        for button in buttons:
-            lab = page.locator(f"#{button.get_attribute('data-lab')}")
             film = json.loads(lab.locator("script").text_content())
-            frame = film["frames"][int(button.get_attribute("data-frame"))]
-            button.click()
-            assert picture(lab).endswith(frame["picture"][2:])
-            assert reach(lab, film, frame).endswith(frame["picture"][2:])
+            start = before = film["frames"][0]
+            for button in page.locator(f"button.show[data-lab={lab.get_attribute('id')}]").all():
+                after = film["frames"][int(button.get_attribute("data-frame"))]
+                follow(lab, film, before, after)
+                assert shows(lab, after)
+                lab.get_by_role("button", name="Reset").click()
+                follow(lab, film, start, after)
+                assert shows(lab, after)
+                lab.get_by_role("button", name="Reset").click()
+                button.click()
+                assert shows(lab, before := after)
 
 
-def test_a_slider_follows_the_mouse_and_says_what_it_cannot_show(browser, site):
+def test_a_drag_moves_one_way_and_moves_nothing_else(browser, site):
     with reading(browser, address(site, LESSON)) as (page, _):
         lab = page.locator(".lab").first
-        slider, typed = lab.get_by_role("slider").first, lab.get_by_role("textbox").first
-        slider.hover()
-        track, values = slider.bounding_box(), []
-        page.mouse.down()
-        for tenth in range(11):
-            page.mouse.move(track["x"] + tenth / 10 * track["width"], track["y"] + 10)
-            values.append(float(typed.input_value()))
-        page.mouse.up()
-        assert values == sorted(values) and len(set(values)) >= 5
+        for noise in ("1", "0", "0.123"):  # the start, a named value, and one without frames
+            type_in(lab.get_by_role("textbox").last, noise)
+            others = controls(lab)[1:]
+            readings = drag(page, lab.get_by_role("slider").first, lambda: controls(lab))
+            steps = [float(step) for step, *_ in readings]
+            assert steps == sorted(steps) and len(set(steps)) >= 3
+            assert all(rest == others for _, *rest in readings)
+        lab.get_by_role("button", name="New seed").click()
+        assert controls(lab) == readings[-1]
 
-        for text, remark in [("1e9", "takes a number from"), ("0,0123", "nearest frame")]:
-            typed.fill(text)
-            typed.press("Enter")
-            assert remark in lab.get_by_role("status").inner_text()
+
+def test_a_setting_without_a_frame_stays_and_gets_words_in_place_of_a_picture(browser, site):
+    with reading(browser, address(site, LESSON)) as (page, _):
+        lab = page.locator(".lab").first
+        typed, start = lab.get_by_role("textbox").first, controls(lab)
+        type_in(typed, "0,01234")
+        assert controls(lab) == ["0.01234", *start[1:]]
+        assert not lab.locator("img").is_visible()
+        type_in(typed, re.findall(r"\d\.\d+", lab.get_by_role("status").inner_text())[0])
+        assert lab.locator("img").is_visible()
+
+        before = controls(lab)
+        type_in(typed, "many")
+        assert controls(lab) == before and "many" in lab.get_by_role("status").inner_text()
+
+
+def test_a_turns_figure_waits_for_the_solution_or_a_right_answer(browser, site):
+    with reading(browser, address(site, LESSON)) as (page, _):
+        first, second = (page.locator(f"img[alt*='your {x}']") for x in ("schedule", "average"))
+        assert first.count() == second.count() == 1  # the model answer's curves are in them
+        page.locator("summary", has_text="Hint 1").first.click()
+        assert not first.is_visible()
+        page.locator("summary", has_text="Solution").first.click()
+        first.wait_for()
+        assert not second.is_visible()
+
+        answer = page.locator(".answer[data-name=update-average]")
+        answer.locator("textarea").fill(listings.solution(exercise("update-average")))
+        answer.get_by_role("button", name="Check").click()
+        second.wait_for()
+
+
+@pytest.mark.parametrize("notebook", LESSONS, ids=lambda path: path.stem)
+def test_a_phone_shows_each_figure_whole_and_large_enough_to_read(browser, site, notebook):
+    with reading(browser, address(site, notebook), "phone") as (page, _):
+        open_solutions(page)
+        for image in page.locator("figure img").all():
+            image.scroll_into_view_if_needed()
+            image.evaluate("image => image.decode()")
+            box = image.bounding_box()
+            assert box["x"] >= 0 and box["x"] + box["width"] <= 390
+            drawn_for = image.evaluate(  # in hundredths of an inch
+                "image => (image.closest('picture')?.firstElementChild ?? image).getAttribute('width')"
+            )
+            assert box["width"] / int(drawn_for) >= 0.8  # so type of 10 points has 11 pixels

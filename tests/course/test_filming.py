@@ -1,6 +1,6 @@
 """A lab's frames are its real pictures, and reach what the text names."""
 
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from support.toy_lab import wave_lab
 
 from siht_edu.course.book import filming, shots
 
-NAMED = [{"height": 2.345, "count": 7, "shape": "cos"}, {"seed": 9}]
+NAMED = [{"height": 2.345, "count": 7, "shape": "cos"}, {"height": 2.345, "seed": 9}]
 
 
 @pytest.fixture(scope="module")
@@ -31,12 +31,19 @@ def test_the_first_frame_is_the_start_and_named_frames_have_the_very_settings(fi
     assert [texts(film, film["frames"][k]) for k in [0, *film["named"]]] == [
         ["0.7", "3", "sin", "0"],
         ["2.345", "7", "cos", "0"],
-        ["0.7", "3", "sin", "9"],
+        ["2.345", "3", "sin", "9"],
     ]
+
+
+def test_new_seed_can_be_pressed_a_few_times_where_the_text_asks_for_it(filmed):
+    film, _ = filmed
+    settings = [texts(film, frame) for frame in film["frames"]]
+    assert all(["2.345", "3", "sin", str(seed)] in settings for seed in range(4))
 
 
 def test_a_frame_is_the_picture_of_the_real_lab_and_of_no_other_setting(filmed, tmp_path):
     film, folder = filmed
+    assert len({frame["narrow"] for frame in film["frames"]}) == len(film["frames"])
     lab = wave_lab()
     lab.set(**NAMED[0])
     lab.save(tmp_path / "real.png")
@@ -72,20 +79,21 @@ OPTIONS = {"a": range(201), "b": range(20), "c": range(3)}
 SETTINGS = st.fixed_dictionaries({name: st.sampled_from(at) for name, at in OPTIONS.items()})
 
 
-@given(SETTINGS, st.lists(SETTINGS, max_size=2))
+@given(SETTINGS, st.lists(SETTINGS, max_size=3))
 def test_every_control_moves_and_named_settings_are_reached_in_any_order(start, named):
     frames = list(shots.essential(start, OPTIONS, named))
     for name in OPTIONS:
         assert any(at[name] != start[name] and at | {name: start[name]} == start for at in frames)
-    for wanted in named:
+    for before, wanted in pairwise([start, *named]):
         for order in permutations(wanted):
             for count in (1, 2, 3):
-                assert start | {name: wanted[name] for name in order[:count]} in frames
+                moved = {name: wanted[name] for name in order[:count]}
+                assert start | moved in frames and before | moved in frames
 
 
 @given(SETTINGS)
 def test_the_ends_of_every_control_come_first(start):
-    first = list(islice(shots.further(start, OPTIONS), 9))
+    first = list(islice(shots.further(start, OPTIONS, []), 9))
     assert all(start | {name: at[end]} in first for name, at in OPTIONS.items() for end in (0, -1))
 
 

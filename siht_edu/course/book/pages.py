@@ -4,7 +4,7 @@ import html
 import re
 import shutil
 from base64 import b64decode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
 from io import BytesIO
@@ -21,10 +21,10 @@ from PIL import Image
 
 from siht_edu import checks
 from siht_edu.checks.questions import BLANK_TEXT
-from siht_edu.course.book.filming import LAB
 from siht_edu.course.book.links import PICTURES, Links
 from siht_edu.course.book.running import Recording
 from siht_edu.course.book.shots import NAMED
+from siht_edu.course.book.watching import LAB, NARROW, TURN
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 _PICTURES = {"image/png": ".png", "image/jpeg": ".jpg", "image/svg+xml": ".svg"}
@@ -97,10 +97,10 @@ class Page:
             elif cell.get("id") == "sheet--ending":  # it is about running cells
                 yield _ANSWERS.ending()
             elif cell.cell_type == "markdown":
-                yield NAMED.sub(self._show_button, markdown(cell.source, cell.get("attachments")))
+                yield self._text(cell)
             elif cell.cell_type == "code" and cell.source.strip() and not _is_hidden(cell):
                 yield markdown(f"``````python\n{cell.source}\n``````")
-                yield from map(self._output, outputs)
+                yield self._outputs(outputs, has_python)
             before = cell.source
 
     def _answer(self, position: int, cell: NotebookNode, task: str, has_python: bool) -> str:
@@ -115,11 +115,27 @@ class Page:
         self.answers.append(answer)
         kind = "checked" if checked else "code" if cell.cell_type == "code" else "words"
         source = "" if cell.source.strip() == BLANK_TEXT else cell.source
-        return _ANSWERS.answer(name, source, kind, has_python, name in checks.turn_names())
+        return _ANSWERS.answer(name, source, kind, has_python)
+
+    def _text(self, cell: NotebookNode) -> str:
+        text = NAMED.sub(self._show_button, markdown(cell.source, cell.get("attachments")))
+        name, _, part = cell.get("id", "").rpartition("--")
+        is_solution = part == "solution" and name in checks.turn_names()
+        return PARTS.solution(name, text) if is_solution else text
 
     def _show_button(self, _: re.Match[str]) -> str:
         frame, description = next(self._named)
         return PARTS.show(self._lab, frame, description)
+
+    def _outputs(self, outputs: Sequence[Mapping[str, Any]], has_python: bool) -> str:
+        """What a cell made with a turn's model answer waits until the reader has done the turn."""
+        shown = "\n".join(map(self._output, outputs))
+        turns = [each["data"][TURN]["name"] for each in outputs if TURN in each.get("data", {})]
+        if not turns or not shown.strip():
+            return shown
+        cells = {cell.get("id") for cell in self.notebook.cells}
+        can_check, has_solution = has_python and turns[0] in cells, f"{turns[0]}--solution" in cells
+        return PARTS.after_turn(turns[0], shown, can_check, has_solution)
 
     def _output(self, output: Mapping[str, Any]) -> str:
         data, metadata = output.get("data", {}), output.get("metadata", {})
@@ -127,8 +143,6 @@ class Page:
             return self._film(data[LAB]["number"])
         if output.get("name") == "stderr" or (WIDGET in data and "image/png" not in data):
             return ""  # progress bars, and widgets that bring no picture of themselves
-        if self.answers and data.get("text/plain", "").startswith(f"{self.answers[-1]['name']}. "):
-            return ""  # the verdict on a blank Your turn; the page gives its own
         if kind := next((kind for kind in _PICTURES if kind in data), None):
             return self._figure(kind, data, metadata.get(kind, {}))
         if "text/html" in data:
@@ -149,13 +163,16 @@ class Page:
         width, height = Image.open(BytesIO(content)).size
         shown = about.get("width", width)
         address = self.links.picture(content, _PICTURES[kind])
-        return PARTS.figure(address, alt, shown, round(height * shown / width))
+        if narrow := data.get(NARROW):
+            narrow = narrow | {"picture": self.links.picture(b64decode(narrow["picture"]), ".webp")}
+        return PARTS.figure(address, alt, (shown, round(height * shown / width)), narrow)
 
     def _film(self, number: int) -> str:
         film = self.recording.film(number)
         for frame in film["frames"]:
-            name, frame["picture"] = frame["picture"], f"../{PICTURES}/{frame['picture']}"
-            shutil.copyfile(self.recording.folder / name, self.links.site / PICTURES / name)
+            for kind in frame.keys() & {"picture", "narrow"}:
+                name, frame[kind] = frame[kind], f"../{PICTURES}/{frame[kind]}"
+                shutil.copyfile(self.recording.folder / name, self.links.site / PICTURES / name)
         self._lab = number
         self._named = ((frame, _changes(film, frame)) for frame in film["named"])
         return PARTS.lab(number, film)

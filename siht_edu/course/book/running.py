@@ -21,12 +21,13 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
 import siht_edu.course
-from siht_edu.course.book import filming
+from siht_edu.course.book import watching
 from siht_edu.course.book.shots import Settings, named_settings
 from siht_edu.course.contents import FOLDERS
 from siht_edu.course.jupyter import ThisPython
 
-_FILMING = f"__import__('importlib').import_module({filming.__name__!r})"
+_WATCHING = f"__import__('importlib').import_module({watching.__name__!r})"
+_RECORDERS = ("running", "watching", "filming", "shots", "stacking")
 _LIBRARIES = ("numpy", "numba", "scipy", "matplotlib", "pandas", "scikit-learn")
 
 
@@ -49,7 +50,7 @@ def surroundings(root: Path) -> str:
     package = Path(siht_edu.course.__file__).parents[1]
     files = [path for name in FOLDERS for path in _visible(root / name) if path.suffix != ".ipynb"]
     files += [path for path in _visible(package) if "course" not in path.relative_to(package).parts]
-    files += [Path(__file__).with_name(f"{name}.py") for name in ("running", "filming", "shots")]
+    files += [Path(__file__).with_name(f"{name}.py") for name in _RECORDERS]
     digest = sha256(repr([version(name) for name in _LIBRARIES]).encode())
     for path in files:
         digest.update(path.name.encode() + sha256(path.read_bytes()).digest())
@@ -73,6 +74,8 @@ class Script:
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 tags = cell.metadata.get("tags", [])
+                if "your-turn" in tags:  # the model answer is used, so this one may be half written
+                    tags = [*tags, "raises-exception"]
                 self.cells.append(new_code_cell(cell.source, metadata={"tags": tags}))
                 self.named.append([])
             elif cell.cell_type == "markdown" and (named := self._named_in(cell.source)):
@@ -128,10 +131,10 @@ class Script:
             return client.execute_cell(cell, len(client.nb.cells) - 1).outputs
 
         with client.setup_kernel(cwd=place, env=environment, stderr=DEVNULL, cleanup_kc=True):
-            execute(new_code_cell(f"{_FILMING}.watch()"))
+            execute(new_code_cell(f"{_WATCHING}.watch()"))
             outputs = [execute(cell) for cell in self.cells]
             for number, named in self._named_by_lab(outputs).items():
-                execute(new_code_cell(f"{_FILMING}.film_shown{number, named, str(taken)!r}"))
+                execute(new_code_cell(f"{_WATCHING}.film_shown{number, named, str(taken)!r}"))
         return outputs
 
     def _named_by_lab(self, outputs: list[Any]) -> dict[int, list[Settings]]:
@@ -139,7 +142,7 @@ class Script:
         labs: dict[int, list[Settings]] = {}
         for shown, named in zip(outputs, self.named, strict=True):
             for output in shown:
-                if lab := output.get("data", {}).get(filming.LAB):
+                if lab := output.get("data", {}).get(watching.LAB):
                     labs[lab["number"]] = []
             if named and not labs:
                 raise self._no_lab(named)
