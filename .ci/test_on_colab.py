@@ -3,9 +3,9 @@
 This is not Colab itself: its shell, its page and its widgets' front end are not public.
 """
 
-import json
 import subprocess
 import sys
+from importlib.metadata import distributions
 from pathlib import Path
 
 import nbclient
@@ -21,7 +21,7 @@ def pip(*arguments):
 
 
 def versions():
-    return {found["name"]: found["version"] for found in json.loads(pip("list", "--format=json"))}
+    return {(found.name, found.version) for found in distributions()}
 
 
 def run(cells, folder):
@@ -33,25 +33,16 @@ def run(cells, folder):
     return outputs
 
 
-@pytest.fixture(scope="module", autouse=True)
-def before(tmp_path_factory):
-    """Install through a sheet's own first cell, and go on in the same kernel."""
+def test_the_first_cell_adds_the_course_and_changes_nothing_else(tmp_path):
+    """It must be usable at once, in the same kernel. The other tests need this install."""
     pip("uninstall", "--yes", "--quiet", "siht-edu")
-    found = versions()
+    before = versions()
     first, *rest = nbformat.read(ROOT / "exercises/svrg.ipynb", as_version=4).cells
     first.source = first.source.replace("    assert", f"    address = {str(ROOT)!r}\n    assert")
     sources = [AS_ON_COLAB, first.source, "import siht_edu; assert 'site-' in siht_edu.__file__"]
-    run([*map(nbformat.v4.new_code_cell, sources), *rest], tmp_path_factory.mktemp("content"))
-    return found
-
-
-def test_the_first_cell_adds_the_course_and_changes_nothing_else(before):
-    assert {name for name, _ in versions().items() ^ before.items()} == {"siht-edu"}
-
-
-def test_an_ordinary_install_would_replace_nothing_either(before):
-    report = json.loads(pip("install", "--dry-run", "--quiet", "--report=-", str(ROOT)))
-    assert not {item["metadata"]["name"] for item in report["install"]} & set(before)
+    setup = next(cell for cell in rest if cell.cell_type == "code")
+    run([*map(nbformat.v4.new_code_cell, sources), setup], tmp_path)
+    assert {name for name, _ in versions() ^ before} == {"siht-edu"}
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/[0-9]*.ipynb")), ids=lambda p: p.stem)

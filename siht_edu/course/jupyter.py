@@ -10,12 +10,14 @@ from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+from traitlets import default
 
 
 class ThisPython(KernelSpecManager):
     """Offers one kernel, the running Python: a `python3` registered elsewhere lacks the course."""
 
-    def _kernel_dirs_default(self) -> list[str]:
+    @default("kernel_dirs")
+    def no_folders(self) -> list[str]:
         return []  # Jupyter then falls back on ipykernel's own entry, which is sys.executable
 
 
