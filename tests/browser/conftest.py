@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -27,11 +28,19 @@ def browser():
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
+    """The exported book. The workers of one run share it, and the first to ask exports it."""
+    from filelock import FileLock
+
     if WHOLE:
         return Path(WHOLE).resolve()
-    course = tmp_path_factory.mktemp("mon été")
-    for path in NOTEBOOKS:
-        (course / path.parent.name).mkdir()
-        shutil.copy(path, course / path.parent.name)
-    assert main(["export", str(course / "site"), "--from", str(course), "--get-python"]) == 0
+    own = tmp_path_factory.getbasetemp()
+    course = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "mon été"
+    with FileLock(course.with_suffix(".lock")):
+        if not (course / "exported").exists():
+            for path in NOTEBOOKS:
+                (course / path.parent.name).mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, course / path.parent.name)
+            command = ["export", str(course / "site"), "--from", str(course), "--get-python"]
+            assert main(command) == 0
+            (course / "exported").touch()
     return course / "site"

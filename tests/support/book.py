@@ -6,6 +6,9 @@ The tests export one lesson and one sheet. To try every page instead, export the
 
 import os
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import urlsplit
 
 from support.browser import PATIENCE
@@ -22,9 +25,32 @@ SCREENS = {
     "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "color_scheme": "dark"},
 }
 
+# MathJax leaves the source of what it did not recognise, and marks what it could not parse.
+RAW_FORMULAS = r"""() => {
+    const page = document.querySelector('article').cloneNode(true);
+    const errors = [...page.querySelectorAll('.noError, .MathJax_Error, [mathcolor=red]')]
+        .map(e => e.textContent);
+    page.querySelectorAll('[hidden], script, pre, code, textarea, .MathJax')
+        .forEach(e => e.remove());
+    return errors.concat(page.textContent.match(/.{0,30}(\$|\\[a-z]{2}).{0,30}/g) ?? []);
+}"""
+TYPESET = "() => new Promise(done => MathJax.Hub.Queue(() => done()))"
+
 
 def address(site, notebook):
     return (site / notebook.relative_to(ROOT).with_suffix(".html")).as_uri()
+
+
+@contextmanager
+def served(site):
+    """The address of the site on a web server, below the server's root."""
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/{site.name}"
+        finally:
+            server.shutdown()
 
 
 @contextmanager
@@ -40,7 +66,7 @@ def reading(browser, address, screen="laptop", formulas=False):
             page.route("**/MathJax.js*", lambda route: route.abort())
         page.goto(address)
         if formulas:
-            page.evaluate("() => new Promise(done => MathJax.Hub.Queue(() => done()))")
+            page.evaluate(TYPESET)
         yield page, asked
         assert not errors
         assert {urlsplit(url).netloc for url in asked} <= {"", urlsplit(address).netloc}

@@ -1,23 +1,27 @@
 """Sphinx, with the theme Furo, makes a book of the pages: contents, search, previous and next."""
 
+import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
 from docutils import nodes
 from jupyter_server_mathjax.app import STATIC_ASSETS_PATH
 from sphinx.application import Sphinx
 from sphinx.parsers import Parser
 from sphinx.util.docutils import docutils_namespace, patch_docutils
+from sphinx.writers.html5 import HTML5Translator
 
+from siht_edu.course.book.passages import Passage, passages
 from siht_edu.course.book.publishing import GENERATOR, MATHJAX
+from siht_edu.course.contents import FOLDERS
 
 TITLE = "Stochastic optimization: from SGD to sparse recovery"
 _UNUSED_MATHJAX = shutil.ignore_patterns("localization", "a11y", "SVG", "otf", "eot")
+_PASSAGES = "passages.js"
 _SETTINGS = {
     "project": TITLE,
     "extensions": [__name__, "sphinx.ext.githubpages"],
@@ -27,8 +31,18 @@ _SETTINGS = {
     "html_title": "Stochastic optimization",
     "html_static_path": [str(Path(__file__).with_name("static"))],
     "html_css_files": ["book.css", "figures.css", "answers.css"],
-    "html_js_files": ["reading.js", "labs.js", "worker.js", "python.js", "answers.js"],
+    "html_js_files": [
+        "reading.js",
+        "labs.js",
+        "worker.js",
+        "python.js",
+        "storage.js",
+        "answers.js",
+        "loading.js",
+        "sheet.js",
+    ],
     "html_copy_source": False,
+    "html_show_search_summary": False,  # static/search.js quotes the pages instead
     "html_use_index": False,
     "html_show_copyright": False,
 }
@@ -46,13 +60,20 @@ def build(site: Path, opening: str, parts: Mapping[str, Mapping[str, str]]) -> N
             (source / f"{name}.page").write_text(text, encoding="utf-8")
         with patch_docutils(), docutils_namespace():
             trees = Path(scratch, "trees")
-            Sphinx(source, None, site, trees, "html", dict(_SETTINGS), None, StringIO()).build()
+            app = Sphinx(source, None, site, trees, "html", dict(_SETTINGS), None, StringIO())
+            app.build()
+            quotes = {f"{name}.html": _quotes(app.env.get_doctree(name)) for name in pages}
+    quotes["index.html"] = [
+        _quote(each) for each in passages(BeautifulSoup(opening, "html.parser"))
+    ]
+    script = f"const PASSAGES = {json.dumps(quotes)};\n"  # from disk, only a script can be loaded
+    (site / "_static" / _PASSAGES).write_text(script, encoding="ascii")
     # One copy beside the pages of each folder: from disk, Firefox gets no fonts from further up.
     for folder in {(site / name).parent for name in pages}:
         shutil.copytree(STATIC_ASSETS_PATH, folder / MATHJAX, ignore=_UNUSED_MATHJAX)
 
 
-def _index(opening: str, parts: Mapping[str, Sequence[str] | Mapping[str, str]]) -> str:
+def _index(opening: str, parts: Mapping[str, Mapping[str, str]]) -> str:
     lines = [TITLE, "=" * len(TITLE), "", ".. raw:: html", ""]
     lines += [f"   {line}" for line in opening.splitlines()]
     for caption, names in parts.items():
@@ -60,6 +81,35 @@ def _index(opening: str, parts: Mapping[str, Sequence[str] | Mapping[str, str]])
             lines += ["", ".. toctree::", f"   :caption: {caption}", "   :titlesonly:", ""]
             lines += [f"   {name}" for name in names]
     return "\n".join([*lines, ""])
+
+
+class Markup(nodes.Element):
+    """HTML that goes into the page as it is. Its children are the words that the search finds."""
+
+
+def _markup(element: PageElement) -> Markup:
+    found = list(passages(element))
+    words = " ".join(piece for passage in found for piece in passage.pieces)
+    html = element.output_ready() if isinstance(element, NavigableString) else str(element)
+    return Markup("", nodes.Text(words), html=html, passages=found)
+
+
+def _write_markup(writer: HTML5Translator, markup: Markup) -> None:
+    writer.body.append(markup["html"])
+    raise nodes.SkipNode
+
+
+def _quotes(document: nodes.document) -> list[dict[str, object]]:
+    return [
+        _quote(passage, section=markup.parent["ids"][0])
+        for markup in document.findall(Markup)
+        for passage in markup["passages"]
+    ]
+
+
+def _quote(passage: Passage, section: str = "") -> dict[str, object]:
+    """A passage as static/search.js reads it."""
+    return {"section": section, "pieces": passage.pieces, "isCode": passage.is_code}
 
 
 class PageParser(Parser):
@@ -71,8 +121,7 @@ class PageParser(Parser):
         open_sections: list[tuple[int, nodes.Element]] = [(0, document)]
         for element in BeautifulSoup(inputstring, "html.parser").children:
             if not isinstance(element, Tag) or element.name not in ("h1", "h2", "h3", "h4"):
-                text = element.output_ready() if isinstance(element, NavigableString) else element
-                open_sections[-1][1].append(nodes.raw("", str(text), format="html"))
+                open_sections[-1][1].append(_markup(element))
                 continue
             level = 1 if len(open_sections) == 1 else max(2, int(element.name[1]))
             while open_sections[-1][0] >= level:
@@ -98,16 +147,22 @@ def _section(heading: Tag, document: nodes.document) -> nodes.Element:
     return section
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
+def _add_to_head(
+    app: Sphinx, name: str, template: str, context: dict[str, object], tree: nodes.document | None
+) -> None:
+    tags = f'<meta name="generator" content="{GENERATOR}"><link rel="icon" href="data:,">'
+    context["metatags"] = f"{context.get('metatags', '')}{tags}"
+    if name == "search":
+        app.add_js_file(_PASSAGES)
+        app.add_js_file("search.js")
+    if name != "index":
+        folder = name.rpartition("/")[0] or FOLDERS[0]
+        app.add_js_file(f"../{folder}/{MATHJAX}/MathJax.js", priority=900)
+
+
+def setup(app: Sphinx) -> None:
     """What Sphinx calls to load this module as an extension."""
-
-    def add_to_head(app: Sphinx, name: str, template: str, context: Any, tree: Any) -> None:
-        tags = f'<meta name="generator" content="{GENERATOR}"><link rel="icon" href="data:,">'
-        context["metatags"] = context.get("metatags", "") + tags
-        if "/" in name:
-            app.add_js_file(f"../{name.split('/')[0]}/{MATHJAX}/MathJax.js", priority=900)
-
     app.add_source_suffix(".page", "page")
     app.add_source_parser(PageParser)
-    app.connect("html-page-context", add_to_head)
-    return {}
+    app.add_node(Markup, html=(_write_markup, None))
+    app.connect("html-page-context", _add_to_head)

@@ -20,9 +20,6 @@ window.MathJax = {
   messageStyle: "none",
 };
 
-// The search quotes from each page that it finds, but from disk it may not read them.
-if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
-
 // What scrolls sideways shows it, and can be reached by keyboard.
 function markOverflow() {
   const boxes = [...document.querySelectorAll("article .scrolls, article .highlight pre")];
@@ -46,6 +43,11 @@ addEventListener("DOMContentLoaded", () => {
   let hasMoved = false;
   for (const move of ["wheel", "keydown", "pointerdown"]) addEventListener(move, () => (hasMoved = true));
   MathJax.Hub?.Queue(() => hasMoved || document.querySelector(":target")?.scrollIntoView());
+  // Formulas in a closed fold have no width to break their lines by, so they are set again.
+  for (const fold of document.querySelectorAll("article details:not([open])")) {
+    const setAgain = () => MathJax.Hub?.Queue(["Rerender", MathJax.Hub, fold], markOverflow);
+    fold.addEventListener("toggle", setAgain, { once: true });
+  }
   // The theme calls its captions headings, without the level that a screen reader needs.
   for (const caption of document.querySelectorAll(".caption[role=heading]")) caption.ariaLevel = 2;
   new ResizeObserver(markOverflow).observe(document.querySelector("article"));
