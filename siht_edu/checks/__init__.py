@@ -20,10 +20,11 @@ from siht_edu.checks.helpers import jitable
 from siht_edu.checks.notebooks import read_notebook
 from siht_edu.checks.questions import Question, answer_to
 from siht_edu.checks.result import Result
-from siht_edu.checks.runner import answer_cell, check_notebook, check_source, out_of_time
+from siht_edu.checks.runner import answer_cell, check_notebook, check_source
+from siht_edu.checks.saved import exercises_in
 from siht_edu.checks.sheets import Lesson, Sheet
 from siht_edu.checks.standings import standing
-from siht_edu.checks.totals import exercises_in, total
+from siht_edu.checks.totals import total
 from siht_edu.checks.turns import your_turn
 
 __all__ = [
@@ -43,7 +44,6 @@ __all__ = [
     "exercises_in",
     "jitable",
     "load_sheet",
-    "out_of_time",
     "read_notebook",
     "run_experiments",
     "sheet",

@@ -15,6 +15,7 @@ from siht_edu.checks.calling import Outcome
 from siht_edu.checks.cases import Case, draw_cases, evaluate
 from siht_edu.checks.definition import KINDS, LEVELS, Definition
 from siht_edu.checks.limits import SECONDS
+from siht_edu.checks.open_notebook import saved_file
 from siht_edu.checks.result import Markdown, Result
 from siht_edu.checks.scoring import score
 from siht_edu.validation import one_of, real_number, whole_number
@@ -80,7 +81,7 @@ class Exercise(Definition):
         answer = names.get(self.answer_name) if answer is _BY_NAME else answer
         task = self if data is None else self.with_data(data)
         if self.kind == "number" and data is None and self.data is None:
-            notebook = live.open_notebook()
+            notebook, _ = saved_file()
             task = as_printed(self, notebook) if notebooks.seed_of(notebook) == self.seed else self
         return live.check(task, answer, seconds, names)
 

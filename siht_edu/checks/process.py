@@ -1,5 +1,6 @@
 """The parent's end of a child process: start it, ask it one thing at a time, and end it."""
 
+import atexit
 import contextlib
 import json
 import os
@@ -115,3 +116,33 @@ class Child:
         for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
             with contextlib.suppress(OSError):
                 pipe.close()
+
+
+# Processes that were started ahead of time, so that a check in a notebook need not wait.
+_waiting: list[Child] = []
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_waiting.clear)
+
+
+def start_ahead(count: int) -> None:
+    while len(_waiting) < count:
+        _waiting.append(_new_child())
+
+
+def waiting_child() -> Child:
+    """A process that has run nothing yet. Any thread may ask for one."""
+    with contextlib.suppress(IndexError):
+        while (child := _waiting.pop()).process.poll() is not None:
+            child.close()
+        return child
+    return _new_child()
+
+
+def _new_child() -> Child:
+    return Child(folder=Path(sys.prefix))  # Windows cannot delete a folder that a process is in
+
+
+@atexit.register
+def _end_waiting() -> None:
+    while _waiting:
+        _waiting.pop().close()

@@ -15,6 +15,12 @@ _LOOKS = {
     "stopped": ("■", "#cc79a7"),
     "not attempted": ("○", "#888888"),
 }
+_ONCE_SAVED = "Once the notebook is saved, this answer gets another result"
+_WHY = (
+    "A saved notebook is checked from the top in a new kernel, without the lines that start with % "
+    "or !, and a sheet is graded without your other files. Put all that the answer needs in cells "
+    "above its check. Then save, and check again. As the notebook stands, it gets this:"
+)
 
 
 def count_points(points: float) -> str:
@@ -51,11 +57,15 @@ class Result:
     evidence: str = ""  # the failing input and both values, or the line that crashed
     slip: str = ""  # the message of the known slip, if it is one
     source: str = ""  # in a saved notebook, the cell that was taken as the answer
+    once_saved: "Result | None" = None  # what a live answer will get when saved, if that differs
 
     @property
     def message(self) -> str:
         """For a console, whatever its encoding: mathematical signs are spelt out."""
-        return spelt_out(f"{self.explanation}\n{self.evidence}".strip())
+        text = spelt_out(f"{self.explanation}\n{self.evidence}".strip())
+        if saved := self.once_saved:
+            return f"{text}\n{_ONCE_SAVED}. {_WHY}\n{saved.headline}. {saved.message}"
+        return text
 
     @property
     def headline(self) -> str:
@@ -71,7 +81,10 @@ class Result:
             f'white-space:pre-wrap">{html.escape(self.evidence)}</pre>'
         )
         headline = f"{_LOOKS[self.status][0]} {self.headline}"
-        return box(self.status, headline, self.explanation, evidence)
+        page = box(self.status, headline, self.explanation, evidence)
+        if saved := self.once_saved:
+            page += box("partly right", f"⚠ {_ONCE_SAVED}", _WHY, saved.html())
+        return page
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         # nbgrader reads a test cell's marks from its plain text.

@@ -7,6 +7,7 @@ its last definition is tried as well, and the better result counts.
 import io
 import re
 import warnings
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from siht_edu.checks import listings
+from siht_edu.checks import listings, names
 from siht_edu.checks.calling import FATAL, Outcome
 from siht_edu.checks.cases import draw_cases, inputs_of
 from siht_edu.checks.cells import defines
@@ -52,10 +53,7 @@ def check_notebook(
 
 
 def check_source(task: Definition, *cells: str, seed: int | None = None) -> Result:
-    """Run `cells` in this process, with no limits, and mark the answer that they define.
-
-    It needs NumPy alone. A caller that stops it can show `out_of_time(task)`.
-    """
+    """Run `cells` in this process, with no limits, and mark the answer that they define."""
     labelled = [Cell("", source) for source in cells[:-1]]
     labelled += [Cell(task.name, source) for source in cells[-1:]]
     with in_this_process() as start:
@@ -75,14 +73,37 @@ def in_this_process() -> Iterator[Callable[[], Session]]:
         yield lambda: Session({"__name__": "__main__"})
 
 
-def out_of_time(task: Definition) -> Result:
-    return score(task, [], Outcome(failure="time"))
-
-
 def answer_cell(notebook: Notebook, exercise: Definition) -> str:
     """The cell that holds the answer to `exercise` at its check; empty if there is none."""
     answer = _Answer(exercise, _code(cells_of(notebook), [exercise]), 0)
     return answer.source_at(min(answer.checks, default=len(answer.cells)))
+
+
+def is_check(cell: Cell, task: Definition) -> bool:
+    name = rf"""\(\s*["']{task.name}["']"""
+    call = rf"exercise{name}.*\.check\(|your_turn{name}"
+    return cell.label == f"{task.name}--check" or bool(re.search(call, cell.source[:9999]))
+
+
+def cells_needed(cells: list[Cell], exercises: Sequence[Definition]) -> list[Cell]:
+    """The answers' cells, the places of their checks, and the cells whose names the answers use."""
+    setup, *code = _code(cells, exercises)
+    restored = names.of_cell(setup.source).imported  # no cell need run to import these again
+    pieces = [names.of_cell(cell.source) for cell in code]
+    pieces = [piece._replace(imported=piece.imported - restored) for piece in pieces]
+    kept: dict[int, Cell] = {}
+    for task in exercises:
+        name = task.answer_name
+        checks = [k for k, cell in enumerate(code) if is_check(cell, task)]
+        own = [k for k, c in enumerate(code) if name in pieces[k].sets or defines(c.source, name)]
+        own = own or [k for k, cell in enumerate(code) if cell.label == task.name]
+        # What was defined again before the first check no longer counts.
+        own = own[max(0, bisect_right(own, min(checks, default=len(code))) - 1) :]
+        wanted = {read for k in own for read in pieces[k].reads}
+        above = pieces[: max([*own, *checks], default=0)]
+        kept = {k: Cell(f"{task.name}--check", "") for k in checks} | kept
+        kept |= {k: code[k] for k in [*own, *names.needed_for(wanted, above)]}
+    return [kept[k] for k in sorted(kept)]
 
 
 def _code(cells: list[Cell], exercises: Sequence[Definition]) -> list[Cell]:
@@ -133,14 +154,10 @@ class _Answer:
         self.called_at, self.lacking = 0, ""  # the name that was undefined at the last call
         self.lost_at: int | None = None
 
-    def _is_check(self, cell: Cell) -> bool:
-        call = rf"""exercise\(["']{self.task.name}["'].*\.check\("""
-        return cell.label == f"{self.task.name}--check" or bool(re.search(call, cell.source[:9999]))
-
     def _checks(self) -> list[int]:
         """The positions of its checks; without one, the position after its first cell."""
         first = min(self.labelled + self.defining, default=len(self.cells))
-        found = [k for k, cell in enumerate(self.cells) if k >= first and self._is_check(cell)]
+        found = [k for k, cell in enumerate(self.cells) if k >= first and is_check(cell, self.task)]
         after = [k + 1 for k in found if k in self.defining]  # a cell may hold both
         positions = sorted({*found, *after} - {first})[:MOST_CHECKS]
         return positions or [k + 1 for k in (self.labelled or self.defining)[:1]]
@@ -155,7 +172,7 @@ class _Answer:
     def _may_set(self, name: str, first: int) -> bool:
         """Whether a cell from `first` on has the name other than in quotes or in a call."""
         pattern = re.compile(rf"""(def|class) +{name}\b|(?<![\w"'-]){name}\b(?!\()|import \*""")
-        cells = (cell for cell in self.cells[first:] if not self._is_check(cell))
+        cells = (cell for cell in self.cells[first:] if not is_check(cell, self.task))
         return any(pattern.search(cell.source) for cell in cells)
 
     def is_open(self, position: int) -> bool:

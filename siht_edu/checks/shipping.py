@@ -4,12 +4,10 @@ That process is a new interpreter on every system, the same one that runs saved 
 would be quicker to start, but Windows has none, and OpenMP and macOS do not survive one.
 """
 
-import atexit
 import functools
 import io
 import linecache
 import marshal
-import os
 import re
 import sys
 import threading
@@ -20,21 +18,13 @@ from typing import Any
 
 import cloudpickle
 
+from siht_edu import kernel_cells
 from siht_edu.checks.borrowing import code_within
 from siht_edu.checks.calling import Outcome
-from siht_edu.checks.process import Child
+from siht_edu.checks.process import start_ahead, waiting_child
 from siht_edu.checks.standins import Uncopied, cached_again
 
 _LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
-_waiting: list[Child] = []  # started after a check, so that the next one need not wait
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_waiting.clear)
-
-
-@atexit.register
-def _end_waiting() -> None:
-    while _waiting:
-        _waiting.pop().close()
 
 
 def call_in_child(
@@ -48,20 +38,12 @@ def call_in_child(
     except Exception as error:  # any object may define its own way to fail
         reason = f"{type(error).__name__}: it uses an object that a check cannot copy ({error})"
         return Outcome(failure="error", error=f"{reason}. Make that object inside your function")
-    with closing(_new_child()) as child:
+    with closing(waiting_child()) as child:
         child.start(seconds)
         sent = child.ask("receive", parcel.getvalue(), packer.sources, sys.path, Path.cwd())
         outcome = sent if sent.failure else child.ask("call", "answer", inputs, driver)
-    _waiting.append(_new_child())
+    start_ahead(1)
     return outcome
-
-
-def _new_child() -> Child:
-    while _waiting:
-        if (child := _waiting.pop()).process.poll() is None:
-            return child
-        child.close()
-    return Child(folder=Path(sys.prefix))  # Windows cannot delete a folder that a process is in
 
 
 class _Packer(cloudpickle.Pickler):
@@ -70,6 +52,8 @@ class _Packer(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.sources: dict[str, list[str]] = {}  # a cell's lines exist only in this process
+        # IPython puts names such as `exit` into the notebook, and these lead to its whole shell.
+        self.ipythons: dict[str, Any] = getattr(kernel_cells.shell(), "user_ns_hidden", {})
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
@@ -78,7 +62,10 @@ class _Packer(cloudpickle.Pickler):
         reduced = super().reducer_override(value)
         if isinstance(value, FunctionType) and reduced is not NotImplemented:
             _, slots = reduced[2]
-            slots["__globals__"] |= _named_in_text(value, slots["__globals__"])
+            used = slots["__globals__"] | _named_in_text(value, slots["__globals__"])
+            slots["__globals__"] = {
+                name: one for name, one in used.items() if one is not self.ipythons.get(name, ...)
+            }
         if isinstance(value, functools._lru_cache_wrapper):
             return cached_again, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, io.TextIOBase) and (value.closed or value.writable()):

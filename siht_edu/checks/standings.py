@@ -8,12 +8,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from siht_edu.checks import catalogue
-from siht_edu.checks.cells import defines
-from siht_edu.checks.notebooks import Notebook, cells_of, read_notebook
+from siht_edu.checks.notebooks import read_notebook
 from siht_edu.checks.questions import BY_HAND
 from siht_edu.checks.result import count_points
-from siht_edu.checks.runner import check_notebook
-from siht_edu.checks.totals import UNWRITTEN, Row, Total, total_of
+from siht_edu.checks.saved import turns_in
+from siht_edu.checks.totals import UNWRITTEN, Total, total_of
 
 _FOLDERS = ("notebooks", "exercises")
 _NO_NUMBER = 1000
@@ -31,7 +30,7 @@ class Entry:
 
     @property
     def is_lesson(self) -> bool:
-        return self.path.stem in catalogue.LESSON_NAMES
+        return any(catalogue.exercise(row.name).is_turn for row in self.total.rows[:1])
 
     def having(self, *statuses: str) -> list[str]:
         return [row.name for row in self.total.rows if row.result and row.result.status in statuses]
@@ -45,17 +44,13 @@ class Entry:
         return [row.name for row in self.total.others if UNWRITTEN in row.remark]
 
     @property
-    def is_begun(self) -> bool:
-        written = any(row.remark == BY_HAND for row in self.total.others)
-        return bool(self.having("right") or self.to_mend or written)
+    def done(self) -> list[str]:
+        written = [row.name for row in self.total.others if row.remark == BY_HAND]
+        return self.having("right") + written
 
     @property
-    def next_step(self) -> str:
-        """Empty once nothing is left."""
-        steps = [f'mend "{catalogue.exercise(name).title}"' for name in self.to_mend]
-        steps += [f'do "{catalogue.exercise(n).title}"' for n in self.having("not attempted")]
-        steps += [f'write your answer to "{title}"' for title in self.to_write]
-        return steps[0] if steps else ""
+    def is_begun(self) -> bool:
+        return bool(self.done or self.to_mend)
 
     @property
     def marks(self) -> str:
@@ -77,35 +72,58 @@ class Entry:
 
 @dataclass(frozen=True, repr=False)
 class Standing:
+    """An exercise that stands in several notebooks counts once, with its best answer."""
+
     folder: Path
     entries: Sequence[Entry]
 
     @property
+    def _best(self) -> Total:
+        rows = [row for entry in self.entries for row in entry.total.rows]
+        best = {row.name: row for row in sorted(rows, key=lambda row: row.score)}
+        others = {row.name: row for entry in self.entries for row in entry.total.others}
+        return Total(list(best.values()), list(others.values()))
+
+    @property
     def score(self) -> float:
-        return sum(entry.total.score for entry in self.entries)
+        return self._best.score
 
     @property
     def points(self) -> float:
-        return sum(entry.total.points for entry in self.entries)
+        return self._best.points
+
+    def _next_step(self, entry: Entry) -> str:
+        """Empty once all that is left in this notebook has been done in another."""
+        done = {name for other in self.entries for name in other.done}
+        steps = [
+            f'{verb} "{catalogue.exercise(name).title}"'
+            for verb, names in [("mend", entry.to_mend), ("do", entry.having("not attempted"))]
+            for name in names
+            if name not in done
+        ]
+        steps += [f'write your answer to "{one}"' for one in entry.to_write if one not in done]
+        return steps[0] if steps else ""
 
     @property
     def next(self) -> Entry | None:
         """What they were last working on, or else the first unfinished thing after it."""
-        unfinished = [entry for entry in self.entries if entry.next_step]
+        unfinished = [entry for entry in self.entries if self._next_step(entry)]
         begun = [entry for entry in self.entries if entry.is_begun]
         if not begun:
             return next(iter(unfinished), None)
         latest = self.entries.index(max(begun[::-1], key=lambda entry: entry.path.stat().st_mtime))
         onward = [*self.entries[latest:], *self.entries[:latest]]
-        return next((entry for entry in onward if entry.next_step), None)
+        return next((entry for entry in onward if self._next_step(entry)), None)
 
     def _name(self, entry: Entry) -> str:
         return entry.path.relative_to(self.folder).as_posix()
 
     def _summary(self) -> str:
         text = f"Total: {self.score:g} of {count_points(self.points)}."
-        if more := sum(row.points for entry in self.entries for row in entry.total.others):
+        if more := sum(row.points for row in self._best.others):
             text += f" It leaves out {count_points(more)} that no check here can give."
+        if len(self._best.rows) < sum(len(entry.total.rows) for entry in self.entries):
+            text += " An exercise that stands in several notebooks counts once."
         return text
 
     def __repr__(self) -> str:
@@ -113,7 +131,7 @@ class Standing:
         lines = [f"The notebooks saved in {self.folder}"]
         lines += [f"{self._name(e):<{width}}  {e.marks:>16}  {e.state}" for e in self.entries]
         entry = self.next
-        advice = f"Next: in {self._name(entry)}, {entry.next_step}." if entry else _ALL_DONE
+        advice = f"Next: in {self._name(entry)}, {self._next_step(entry)}." if entry else _ALL_DONE
         return "\n".join([*lines, self._summary(), advice])
 
     def _link(self, entry: Entry) -> str:
@@ -128,10 +146,9 @@ class Standing:
             f"<tr>{cell(self._link(e))}{cell(e.marks)}{cell(html.escape(e.state))}</tr>"
             for e in self.entries
         )
-        entry = self.next
-        advice = (
-            f"Next: in {self._link(entry)}, {html.escape(entry.next_step)}." if entry else _ALL_DONE
-        )
+        advice = _ALL_DONE
+        if entry := self.next:
+            advice = f"Next: in {self._link(entry)}, {html.escape(self._next_step(entry))}."
         return (
             f"<p><strong>{advice}</strong></p><p>{self._summary()} This reads the saved notebooks."
             f'</p><table style="margin-left:0">{rows}</table>'
@@ -163,24 +180,11 @@ def _entry(path: Path) -> Entry | None:
         number = int(name.partition("_")[0])
     elif name in catalogue.SHEET_NAMES:
         number = catalogue.lesson_number(name)
-    elif path.parent.name == "notebooks":  # a lesson that asks for nothing, or a copy of one
-        return None
     try:
         notebook = read_notebook(path)
     except (OSError, ValueError):
         return Entry(path, number, Total([]), "cannot be read")
-    is_lesson = name in catalogue.LESSON_NAMES
-    total = turns_of(notebook, path) if is_lesson else total_of(notebook, path.parent)
+    if path.parent.name == "notebooks" and not turns_in(notebook):  # nothing there earns points
+        return None
+    total = total_of(notebook, path.parent)
     return Entry(path, number, total) if total.rows or total.others else None
-
-
-def turns_of(notebook: Notebook, path: Path) -> Total:
-    """The *Your turn* cells of a saved lesson. Only they are run, since they need nothing else."""
-    turns, cells = catalogue.turns(path.stem), cells_of(notebook)
-    kept, inside = [], False
-    for cell, raw in zip(cells, notebook["cells"], strict=True):
-        inside = cell.label.endswith("--task") or (inside and not cell.label.endswith("--check"))
-        if inside or any(defines(cell.source, task.answer_name) for task in turns):
-            kept.append(raw)
-    results = check_notebook({"cells": kept}, turns, folder=path.parent)
-    return Total([Row(task.name, task.points, results[task.name]) for task in turns])

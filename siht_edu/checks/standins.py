@@ -6,6 +6,7 @@ import pdb
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from typing import Any, NoReturn
 
 
@@ -49,9 +50,12 @@ def _no_input(prompt: object = "") -> NoReturn:
 
 @contextmanager
 def unattended() -> Iterator[None]:
-    """Nothing is displayed, no debugger stops, and `input()` fails at once."""
+    """Nothing is displayed, no debugger stops, checks do nothing, and `input()` fails at once."""
+    package, checks = sys.modules["siht_edu"], sys.modules["siht_edu.checks"]
     with ExitStack() as restore:
         for owner, name, standin in [
+            *product([package, checks], ["exercise", "your_turn", "standing"], [Inert()]),
+            (checks, "total", Inert()),
             (builtins, "input", _no_input),
             (builtins, "display", Inert()),
             (builtins, "get_ipython", Inert()),

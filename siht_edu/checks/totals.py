@@ -1,7 +1,6 @@
 """A sheet's total: from the checks run in this kernel, or from the saved file."""
 
 import html
-import re
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -9,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from siht_edu.checks import catalogue, listings, live
-from siht_edu.checks.cells import defines
-from siht_edu.checks.exercises import Exercise, as_printed
-from siht_edu.checks.notebooks import HEADING, Notebook, cells_of, seed_of
+from siht_edu.checks import catalogue, live
+from siht_edu.checks.notebooks import HEADING, Notebook, cells_of
 from siht_edu.checks.questions import BY_HAND, answer_under
+from siht_edu.checks.replay import children
 from siht_edu.checks.result import Result, box, count_points
-from siht_edu.checks.runner import check_notebook
+from siht_edu.checks.saved import check_saved
 
 _LATER = "marked after you hand in"
 UNWRITTEN = "not written yet"
@@ -28,6 +26,10 @@ class Row(NamedTuple):
     result: Result | None = None
     remark: str = ""
 
+    @property
+    def score(self) -> float:
+        return self.result.score if self.result else 0.0
+
 
 @dataclass(frozen=True, repr=False)
 class Total:
@@ -38,11 +40,15 @@ class Total:
 
     @property
     def score(self) -> float:
-        return sum(row.result.score for row in self.rows if row.result)
+        return sum(row.score for row in self.rows)
 
     @property
     def points(self) -> float:
         return sum(row.points for row in self.rows)
+
+    @property
+    def _score_once_saved(self) -> float:
+        return sum((row.result.once_saved or row.result).score for row in self.rows if row.result)
 
     def _table(self) -> list[tuple[str, str, str]]:
         return [
@@ -56,6 +62,8 @@ class Total:
 
     def _notes(self) -> list[str]:
         notes = [] if all(row.result for row in self.rows) else [_RUN_ALL]
+        if (saved := self._score_once_saved) != self.score:
+            notes.append(f"Once the notebook is saved, the total will be {saved:g}.")
         if more := sum(row.points for row in self.others):
             notes.append(f"The total leaves out {count_points(more)} that no check here can give.")
         return notes
@@ -86,9 +94,9 @@ class Total:
         rows = [(titles.get(name, name), *rest) for name, *rest in self._table()]
         lines = ["".join(cell(html.escape(text)) for text in row) for row in rows]
         table = "".join(f'<tr style="background:none">{line}</tr>' for line in lines)
-        status = "right" if self.score == self.points and not unchecked else "not attempted"
+        is_full = self.score == self._score_once_saved == self.points and not unchecked
         return box(
-            status,
+            "right" if is_full else "not attempted",
             headline,
             " ".join(self._notes()),
             f'<table style="margin:.6em 0 0">{table}</table>',
@@ -105,6 +113,8 @@ def total(*names: str, after_handing_in: float = 0, by_hand: float = 0) -> Total
         if checked := live.latest.get(task.name):
             is_same = checked.answer is variables.get(task.answer_name)
             remark = "" if is_same else f"{task.answer_name} has been set again since that check"
+            if is_same and (saved := checked.result.once_saved):
+                remark = f"but {saved.status} once the notebook is saved: see its check"
             rows.append(Row(task.name, task.points, checked.result, remark))
         else:
             rows.append(Row(task.name, task.points, remark="its check has not run"))
@@ -114,9 +124,9 @@ def total(*names: str, after_handing_in: float = 0, by_hand: float = 0) -> Total
 
 
 def total_of(notebook: Notebook, folder: Path | None = None) -> Total:
-    """The total of a saved sheet, whose code runs in `folder`."""
-    exercises = exercises_in(notebook)
-    results = check_notebook(notebook, exercises, folder=folder)
+    """The total of a saved sheet or lesson, whose code runs in `folder`."""
+    results = check_saved(notebook, children(folder=folder))
+    exercises = [catalogue.exercise(name) for name in results]
     known = {text for task in exercises for text in (f"{task.name}--task", task.title)}
     cells, others = cells_of(notebook), []
     for cell in cells:
@@ -129,20 +139,3 @@ def total_of(notebook: Notebook, folder: Path | None = None) -> Total:
                 remark = BY_HAND if is_written else f"{BY_HAND}; {UNWRITTEN}"
             others.append(Row(title, float(points), remark=remark))
     return Total([Row(task.name, task.points, results[task.name]) for task in exercises], others)
-
-
-def exercises_in(notebook: Notebook) -> list[Exercise]:
-    """The course's exercises on this sheet, each on the data that the sheet prints."""
-    cells = cells_of(notebook)
-    named = [cell.label.partition("--")[0] for cell in cells]
-    code = [cell.source for cell in cells if cell.is_code]
-    if not any("--" in cell.label for cell in cells):  # some editors drop ids and metadata
-        named = re.findall(r'exercise\("([\w-]+)"', "\n".join(code))
-    if not named and not any(HEADING.match(cell.source) for cell in cells):  # pasted answers
-        for name in catalogue.exercise_names():
-            named += [name for source in code if defines(source, name.replace("-", "_"))]
-    private = {cell.label.partition("--")[0] for cell in cells if listings.NO_CHECK in cell.source}
-    ours = set(catalogue.exercise_names()) - private
-    seed = seed_of(notebook)
-    names = [name for name in dict.fromkeys(named) if name in ours]
-    return [as_printed(catalogue.exercise(name, seed), notebook) for name in names]

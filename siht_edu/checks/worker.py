@@ -16,7 +16,7 @@ from siht_edu.checks.calling import Outcome
 from siht_edu.checks.catalogue import CONTENT
 from siht_edu.checks.limits import limit_cpu, limit_memory
 from siht_edu.checks.session import Session
-from siht_edu.checks.standins import Inert, unattended
+from siht_edu.checks.standins import unattended
 
 
 class _Worker(Session):
@@ -31,12 +31,10 @@ class _Worker(Session):
         self.limit = partial(limit_cpu, seconds, self.replies)
         return Outcome()
 
-    def prepare_for_cells(self) -> Outcome:
-        """Make checks and totals do nothing, wherever they have got to, and hide the solutions."""
-        inert = dict.fromkeys(("exercise", "your_turn", "total", "standing"), Inert())
-        for module in ("siht_edu", "siht_edu.checks", "siht_edu.checks.catalogue"):
-            vars(sys.modules[module]).update(inert)
+    def prepare_for_cells(self, folder: Path = Path()) -> Outcome:
+        """Go to the notebook's folder, and hide the solutions."""
         sys.modules[CONTENT] = None  # type: ignore[assignment]
+        os.chdir(folder)
         sys.path.append(str(Path.cwd()))
         return Outcome()
 

@@ -15,8 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from siht_edu.checks import catalogue, read_notebook, standing
-    from siht_edu.checks.standings import turns_of
+    from siht_edu.checks import read_notebook, standing
     from siht_edu.checks.totals import total_of
 
     path = _students_own(args.path)
@@ -25,9 +24,7 @@ def run(args: argparse.Namespace) -> int:
             return 1
         print(found)
         return 0
-    notebook = read_notebook(path)
-    is_lesson = path.stem in catalogue.LESSON_NAMES
-    total = turns_of(notebook, path) if is_lesson else total_of(notebook, path.parent)
+    total = total_of(read_notebook(path), path.parent)
     if not total.rows and not total.others:
         raise ValueError(f"{path} holds none of the course's exercises")
     saved = datetime.fromtimestamp(path.stat().st_mtime)
@@ -60,10 +57,11 @@ def _students_own(named: Path | None) -> Path:
 
 def _has_answers(path: Path) -> bool:
     """Whether a student has written in this original, or in one in this folder."""
-    from siht_edu.checks import answer_cell, catalogue, exercises_in, read_notebook
+    from siht_edu.checks import answer_cell, exercises_in, read_notebook
+    from siht_edu.checks.saved import turns_in
 
     if not path.is_file():
         return any(map(_has_answers, [*path.glob("*.ipynb"), *path.glob("exercises/*.ipynb")]))
     notebook = read_notebook(path)
-    tasks = catalogue.turns(path.stem) or exercises_in(notebook)
+    tasks = turns_in(notebook) or exercises_in(notebook)
     return any(answer_cell(notebook, task) for task in tasks)

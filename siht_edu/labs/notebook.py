@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from IPython import get_ipython
+from siht_edu import kernel_cells
 
 _cleanups: dict[str, tuple[str, list[Callable[[], None]]]] = {}  # by cell: its run, what it opened
 
@@ -23,11 +23,10 @@ def when_cell_runs_again(cleanup: Callable[[], None]) -> None:
 
     Ipywidgets keeps every widget until it is closed, also when its output is long gone.
     """
-    request = getattr(get_ipython(), "parent_header", None) or {}
-    cell = request.get("metadata", {}).get("cellId")
+    cell = kernel_cells.running_cell_id()
     if cell is None:
         return
-    run = request["header"]["msg_id"]
+    run = kernel_cells.request()["header"]["msg_id"]
     last_run, earlier = _cleanups.get(cell, (run, []))
     while last_run != run and earlier:
         earlier.pop()()

@@ -12,7 +12,7 @@ import pytest
 from numba import njit
 
 import siht_edu as se
-from siht_edu.checks import process, shipping
+from siht_edu.checks import process
 
 TASK = se.exercise("batch-variance")
 STRAY_N = 86
@@ -176,13 +176,13 @@ def test_the_limits_hold_without_those_that_only_linux_has(answer, words, monkey
     monkeypatch.setattr(process, "_LAUNCH", without + process._LAUNCH)
     monkeypatch.setattr(process, "CAPS_MEMORY", False)
     monkeypatch.setattr(process.Child.start, "__defaults__", (2**40,))
-    monkeypatch.setattr(shipping, "_waiting", [])
+    monkeypatch.setattr(process, "_waiting", [])
     start, size = process.Child.start, 2**27 if words == "memory" else 2**40
     monkeypatch.setattr(
         process.Child, "start", lambda child, s: (start(child, s), setattr(child, "memory", size))
     )
     result = TASK.check(answer, seconds=0.3 if words == "time" else 30)
-    shipping._waiting.pop().close()
+    process._waiting.pop().close()
     assert result.status == "stopped"
     assert f"out of {words}" in result.message
 

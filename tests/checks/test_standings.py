@@ -80,3 +80,18 @@ def test_any_folder_will_do_and_one_without_sheets_is_said_to_be_so(tmp_path, ca
     save(tmp_path / "week 2.ipynb", SOLVED["sgd"], when=1e9)
     assert main(["check", str(tmp_path)]) == 0
     assert line(capsys.readouterr().out, "week 2.ipynb").endswith("done")
+
+
+@pytest.mark.parametrize("is_duplicate", [True, False])
+def test_an_exercise_in_two_notebooks_counts_once_with_its_best_answer(copy, is_duplicate):
+    save(copy / "exercises" / "sgd.ipynb", SOLVED["sgd"], when=1e9)
+    before = se.standing(copy)
+    save(copy / "exercises" / "mine.ipynb", SOLVED["sgd"], when=1e9)
+    if not is_duplicate:  # it was renamed, and the course has copied the blank sheet again
+        (copy / "exercises" / "sgd.ipynb").unlink()
+        copy_course(copy)
+    after = se.standing(copy)
+    assert (after.score, after.points) == (before.score, POINTS)
+    by_hand = sum(q.points for name in checks.SHEET_NAMES for q in checks.sheet(name).questions)
+    assert f"leaves out {by_hand:g} points" in repr(after)
+    assert after.next.path.name != "sgd.ipynb"

@@ -226,16 +226,16 @@ def test_running_a_cell_again_piles_nothing_up(tmp_path):
         for kind in (ipywidgets.Widget, matplotlib.figure.Figure)
     ]"""
     with executed(notebook_of(["import gc, ipywidgets, matplotlib.figure"]), tmp_path) as kernel:
-        widgets, still = kernel.run(cell, cell_id="a")
+        widgets, still = kernel.run(cell, cellId="a")
         assert WIDGET in widgets.data and WIDGET not in still.data and "image/png" in still.data
         before = kernel[census]
-        for _ in range(3):
+        for sent in [{"cellId": "a"}, {"colab": {"cell_id": "a"}}, {"cellId": "a"}]:
             kernel.run("for at in range(50): lab.panels[0].inputs['height'].value = 49 - at")
             assert kernel["lab.settings['height']"] == 0.01
-            assert len(kernel.run(cell, cell_id="a")) == 2
+            assert len(kernel.run(cell, **sent)) == 2
         kernel.run("import asyncio; await asyncio.sleep(0.5)")
         assert kernel[census] == before
-        kernel.run("display(lab)", cell_id="b")
+        kernel.run("display(lab)", cellId="b")
         assert kernel["len(lab.panels)"] == 2  # another cell closes nothing
 
 

@@ -24,10 +24,10 @@ class Kernel:
         self._client = client
         self.notebook = client.nb
 
-    def run(self, code, cell_id=None):
-        """Run code as a new last cell, and return its outputs. JupyterLab sends a `cell_id`."""
+    def run(self, code, **metadata):
+        """Run code as a new last cell, and return its outputs. Editors send `metadata` with it."""
         self.notebook.cells.append(nbformat.v4.new_code_cell(code))
-        self._client.kc.session.metadata["cellId"] = cell_id
+        self._client.kc.session.metadata = metadata
         try:
             return self.run_cell(len(self.notebook.cells) - 1)
         finally:
