@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tarfile
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -77,12 +77,7 @@ def write(cache: Path, site: Path) -> list[str]:
     with ZipFile(str(_numpy(cache))) as wheel:
         needed = [name for name in wheel.namelist() if not re.search(r"/tests/|\.pyi$", name)]
         files["numpy.zip"] = _zipped((name, wheel.read(name)) for name in needed)
-    # All of our source, so that what cannot run in a browser fails for its true reason.
-    top = Path(__file__).parents[3]
-    sources = sorted(top.glob("siht_edu/**/*.py"))
-    files["siht_edu.zip"] = _zipped(
-        (p.relative_to(top).as_posix(), p.read_bytes()) for p in sources
-    )
+    files["siht_edu.zip"] = _zipped(_sources())
     (site / FOLDER).mkdir()
     addresses = []
     for name, content in files.items():
@@ -91,6 +86,15 @@ def write(cache: Path, site: Path) -> list[str]:
         (site / FOLDER / f"{name}.js").write_text(script, encoding="ascii")
         addresses.append(f"../{FOLDER}/{name}.js?v={crc32(content):x}")
     return addresses
+
+
+def _sources() -> Iterator[tuple[str, bytes]]:
+    """The package and a stand-in for Numba. The kernels stay out: uncompiled, they are too slow."""
+    package = Path(__file__).parents[2]
+    for path in sorted(package.rglob("*.py")):
+        if not path.is_relative_to(package / "kernels"):
+            yield path.relative_to(package.parent).as_posix(), path.read_bytes()
+    yield "numba.py", Path(__file__).with_name("plain_numba.py").read_bytes()
 
 
 def _member(archive: tarfile.TarFile, name: str) -> bytes:

@@ -4,49 +4,56 @@
 const sihtPythonFiles = {}; // filled by the scripts in _python/
 
 class Python {
-  static SECONDS = 15; // for one check; a phone is several times slower than a laptop
+  static SECONDS = 15; // for one step; a phone is several times slower than a laptop
 
   constructor(scripts) {
     this.missing = new Set(scripts);
     this.queue = Promise.resolve();
+    this.lost = {}; // the steps that cost a worker, and how: see marking.py
   }
 
-  // Resolves to a verdict, or to {problem}. `say` hears what is going on meanwhile.
-  check(request, say) {
+  // Resolves to {verdicts} on the notebook's answers, or on `only` some; or else to {problem}.
+  // `say` hears what is going on meanwhile.
+  check(notebook, only, say = () => {}) {
     say("Waiting for another check…");
     this.queue = this.queue
-      .then(() => this.run(request, say))
+      .then(async () => {
+        let verdicts;
+        while (!verdicts) verdicts = await this.attempt({ notebook, only, lost: this.lost }, say);
+        return { verdicts };
+      })
       .catch((error) => ({ problem: error.message }));
     return this.queue;
   }
 
-  async run(request, say) {
+  // Resolves to the verdicts; or to nothing, once it has added a step to those that are lost.
+  async attempt(request, say) {
     if (!this.worker) {
       say(this.missing.size ? "Loading Python (about 12 MB, once)…" : "Starting Python…");
       await Promise.all([...this.missing].map((address) => this.load(address)));
       const code = encodeURIComponent(`(${pythonWorker})()`);
       this.worker = new Worker(`data:text/javascript,${code}`, { type: "module" });
-      request = { ...request, files: sihtPythonFiles };
+      request.start = { packed: sihtPythonFiles, maxTouchPoints: navigator.maxTouchPoints };
     }
-    return new Promise((resolve) => {
-      let timer;
-      const end = (verdict, lost) => {
+    return new Promise((resolve, reject) => {
+      let step, timer;
+      const end = (failure, why) => {
         clearTimeout(timer);
-        if (lost) {
-          this.worker.terminate();
-          this.worker = null;
-        }
-        resolve(verdict);
+        this.worker.onmessage = this.worker.onerror = null;
+        this.worker.terminate();
+        this.worker = null;
+        if (!step) return reject(Error(`Python stopped in this browser (${why}).`));
+        this.lost[step] = failure;
+        resolve();
       };
-      const fail = (why) => end({ problem: `Python stopped in this browser (${why}).` }, true);
-      this.worker.onerror = (error) => fail(error.message ?? "it could not start");
+      this.worker.onerror = (error) => end("died", error.message ?? "it could not start");
       this.worker.onmessage = ({ data }) => {
-        if (data.failure) fail(data.failure);
-        else if (data.verdict) end(data.verdict, false);
-        else {
-          say("Checking…");
-          timer = setTimeout(end, 1000 * Python.SECONDS, data.ifStopped, true);
-        }
+        clearTimeout(timer);
+        if (data.verdicts) return resolve(data.verdicts);
+        if ("failure" in data) return end("died", data.failure);
+        if (step === undefined) say("Checking…");
+        step = data.step;
+        if (step) timer = setTimeout(end, 1000 * Python.SECONDS, "time");
       };
       this.worker.postMessage(request);
     });

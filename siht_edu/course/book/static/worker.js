@@ -4,14 +4,16 @@
 
 function pythonWorker() {
   const nativeFetch = fetch;
-  let check;
+  let python;
 
   async function unpack(text) {
     const packed = await nativeFetch(`data:application/gzip;base64,${text}`);
     return new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   }
 
-  async function start(packed) {
+  async function start({ packed, maxTouchPoints }) {
+    // An iPad calls itself a Mac. Pyodide tells them apart by this, which only a page is given.
+    navigator.maxTouchPoints ??= maxTouchPoints;
     const files = {};
     for (const name in packed) files[name] = await unpack(packed[name]);
     const text = (name) => new TextDecoder().decode(files[name]);
@@ -22,21 +24,23 @@ function pythonWorker() {
       return new Response(file, { headers, status: file ? 200 : 404 });
     };
     const { loadPyodide } = await load("pyodide.mjs");
-    const python = await loadPyodide({
+    const pyodide = await loadPyodide({
       indexURL: "packed:/",
       createPyodideModule: (await load("pyodide.asm.mjs")).default,
     });
-    const extractDir = python.runPython("import site; site.getsitepackages()[0]");
-    python.unpackArchive(files["numpy.zip"], "zip", { extractDir });
-    python.unpackArchive(files["siht_edu.zip"], "zip", { extractDir });
-    return python.pyimport("siht_edu.course.book.marking").check;
+    const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
+    pyodide.unpackArchive(files["numpy.zip"], "zip", { extractDir });
+    pyodide.unpackArchive(files["siht_edu.zip"], "zip", { extractDir });
+    return pyodide;
   }
 
   self.onmessage = async ({ data }) => {
     try {
-      check ??= await start(data.files);
-      const starting = (verdict) => postMessage({ ifStopped: JSON.parse(verdict) });
-      postMessage({ verdict: JSON.parse(check(data.name, data.notebook, data.sources, starting)) });
+      python ??= await start(data.start);
+      const { check } = python.pyimport("siht_edu.course.book.marking");
+      const running = (step) => postMessage({ step });
+      const verdicts = check(data.notebook, python.toPy(data.only), python.toPy(data.lost), running);
+      postMessage({ verdicts: JSON.parse(verdicts) });
     } catch (error) {
       postMessage({ failure: String(error).trim().split("\n").pop() });
     }
