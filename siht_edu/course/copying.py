@@ -28,7 +28,7 @@ class Copy:
     folder: Path
     added: list[str] = field(default_factory=list)
     refreshed: list[str] = field(default_factory=list)  # untouched here, so simply replaced
-    merged: dict[str, int] = field(default_factory=dict)  # with the number of cells set aside
+    merged: dict[str, bool] = field(default_factory=dict)  # and whether it needs a look
     kept: dict[str, str] = field(default_factory=dict)  # not updated, and why
 
     def __str__(self) -> str:
@@ -39,8 +39,8 @@ class Copy:
             lines.append(f"Files added: {len(self.added)}.")
         if self.merged:
             lines.append(f"Your work in these is kept, and {BACKUPS}/ has them as they were:")
-            for name, count in self.merged.items():
-                lines.append(f"  {name}" + (' (look for "Your version" in it)' if count else ""))
+            for name, needs_a_look in self.merged.items():
+                lines.append(f"  {name}" + " (read the note at its top)" * needs_a_look)
             lines.append(
                 "If one is still open in a browser: save it there, choose Overwrite, close it, "
                 "and run this command again."
@@ -113,7 +113,7 @@ def _merge(copy: Copy, name: str, found: bytes, original: bytes) -> None:
     else:
         _write(copy.folder / backup, found, like=copy.folder / name)
         _replace(copy.folder / name, found, _as_bytes(merged.notebook))
-        copy.merged[name] = merged.set_aside
+        copy.merged[name] = merged.needs_a_look
 
 
 def _course_files() -> Iterator[tuple[str, bytes]]:

@@ -84,7 +84,9 @@ def test_a_lesson_that_was_only_run_follows_the_course_and_says_so(world):
     world.update(one, code("a", "print(1)"), two, code("b", "print(1 )"))
     world.work(run)
     before = world.path.read_bytes()
-    assert world.update(one, code("a", "print(1)"), two, code("b", "print(2)")).merged == {NAME: 0}
+    assert world.update(one, code("a", "print(1)"), two, code("b", "print(2)")).merged == {
+        NAME: False
+    }
     note, _, a, _, b = world.read().cells
     assert (len(a.outputs), b.source, b.outputs) == (1, "print(2)", [])
     assert "Two" in note.source and "One" not in note.source
@@ -137,23 +139,69 @@ def test_an_edited_old_cell_stays_in_sight_and_does_not_run(world, course, how):
         world.work(lambda cells: cells.append(code("copy", mine)))
     else:
         world.work(lambda cells: how == "in place" or [c.pop("id") for c in cells], w=mine)
-    assert world.update(prose("top", "top"), *course).merged == {NAME: 1}
+    assert world.update(prose("top", "top"), *course).merged == {NAME: True}
     assert world.sources("code") == [cell.source for cell in course]
     assert f"````python\n{mine}\n````" in world.sources("markdown")[-1]
 
 
-def test_what_they_added_to_a_corrected_cell_runs_on(world):
-    old = "import math\ndef f(): return 1\ndef g(): return 1\nn = 1\ngone = 1"
-    mine = (
-        "import math\n%matplotlib inline\nimport json\ndef f(): return 5\ndef g(): return 5\n"
-        "n = 5\ngone = 1\ndef h(): return 5\nk = 5\nuses = gone\nraise SystemExit"
-    )
-    world.update(code("setup", old))
-    world.work(setup=mine)
-    world.update(code("setup", "import math\ndef f(): return 1\ndef g(): return 2\nn = 2"))
-    exec("\n".join(world.sources("code")), names := {})
-    assert [names["f"](), names["g"](), names["h"](), names["n"], names["k"]] == [5, 2, 5, 2, 5]
-    assert names["json"] is json
+def note(world):
+    return world.read().cells[0].source
+
+
+LOOP = "total = 0\nfor k in range(3):\n    step = k\n    total += step\nprint(total)"
+
+
+@pytest.mark.parametrize(
+    ("mine", "ours", "expected"),
+    [
+        (("range(3)", "range(5)"), ("print(total)", "total *= 2"), 20),
+        (("total = 0", "total = 1"), ("range(3)", "range(5)"), None),
+        (("print(total)", "print(total)\ntotal += 1"), ("print(total)", "total *= 2"), 7),
+        (("print(total)", "print(total)\ntotal += step"), ("step", "size"), None),
+    ],
+    ids=["other lines", "neighbours", "added below", "renamed"],
+)
+def test_a_cell_that_both_changed_is_merged_by_lines_or_kept_whole(world, mine, ours, expected):
+    world.update(code("a", LOOP))
+    world.work(a=LOOP.replace(*mine))
+    assert world.update(code("a", LOOP.replace(*ours))).merged == {NAME: expected is None}
+    if expected is None:
+        assert world.sources("code") == [LOOP.replace(*ours)]
+        assert LOOP.replace(*mine) in world.sources("markdown")[0]
+    else:
+        exec(*world.sources(), names := {})
+        assert names["total"] == expected
+
+
+def test_a_text_that_both_changed_is_merged_by_lines_too(world):
+    world.update(prose("a", "One\n\nfalse\n\nThree"))
+    world.work(a="One (why?)\n\nfalse\n\nThree")
+    world.update(prose("a", "One\n\ntrue\n\nThree"))
+    assert world.sources() == ["One (why?)\n\ntrue\n\nThree"]
+
+
+def test_after_a_conflict_their_functions_run_on_and_the_note_names_what_cannot(world):
+    mine = "import math\ndef root(z): return math.sqrt(z)\nn = 5\nk = 2\ndef times(z): return k * z"
+    answers = {"a": "a = root(4)", "b": "b = times(4)", "c": "c = n", "d": "d = e"}
+    stubs = [answer(name, f"{name} = None") for name in answers]
+    world.update(code("setup", "n = 1"), *stubs)
+    world.work(lambda cells: cells.insert(1, code("own", "e = 1 * k")), setup=mine, **answers)
+    for n in (2, 3):  # a second update, before they have looked, does not take the warnings away
+        world.update(code("setup", f"n = {n}"), *stubs)
+        said = "\n".join(world.sources("markdown")) + note(world)
+        assert [name for name in answers if f"answer to `{name}`" in said] == ["b", "c", "d"]
+        assert "`e = 1 * k` needs `k`" in said and "`b` needs `times`" in said
+    course, own, kept, first, *_ = world.sources("code")
+    exec(f"{kept}\n{first}", names := {})
+    assert (course, own, names["a"], "k" in names) == ("n = 3", "e = 1 * k", 2, False)
+
+
+def test_their_copy_of_a_cell_is_left_alone_unless_it_holds_a_withdrawn_line(world):
+    part, whole = LOOP.removesuffix("\nprint(total)"), LOOP.replace("= 0", "= 1")
+    world.update(code("a", LOOP))
+    world.work(lambda cells: cells.extend([code("part", part), code("whole", whole)]))
+    world.update(code("a", f"{part}\nshow(total)"))
+    assert world.sources()[1:] == [part, whole.replace("print", "show")]
 
 
 def test_what_the_course_drops_stays_where_their_cells_use_it(world):

@@ -1,4 +1,4 @@
-"""A copy that release 0.1.0 made, and that a student then worked in, meets today's course."""
+"""A copy that an earlier release made, and that a student then worked in, meets today's course."""
 
 import json
 import shutil
@@ -71,9 +71,17 @@ def put_in_own_path(folder, path):
 
 
 @pytest.fixture(scope="module")
-def handed_out(release_0_1, tmp_path_factory):
+def release(request):
+    return request.getfixturevalue(getattr(request, "param", "release_0_1"))
+
+
+every_release = pytest.mark.parametrize("release", ["release_0_1", "release_0_2"], indirect=True)
+
+
+@pytest.fixture(scope="module")
+def handed_out(release, tmp_path_factory):
     folder = tmp_path_factory.mktemp("handed_out")
-    release_0_1.siht_edu("copy", folder)
+    release.siht_edu("copy", folder)
     return folder
 
 
@@ -86,9 +94,13 @@ def test_the_package_remembers_what_the_first_release_handed_out(handed_out):
     for path in lessons(handed_out) + sheets(handed_out):
         notebook = json.loads(path.read_bytes())
         remembered = stamps.handed_out(notebook, path.relative_to(handed_out).as_posix())
-        assert remembered == {cell["id"]: stamps.memory(cell) for cell in notebook["cells"]}
+        memories = {cell["id"]: stamps.memory(cell) for cell in notebook["cells"]}
+        for memory in memories.values():
+            memory.pop("prose", None)
+        assert remembered == memories
 
 
+@every_release
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_a_copy_that_was_at_most_opened_becomes_the_course(folder, is_saved):
     for path in (lessons(folder) + sheets(folder)) * is_saved:
@@ -108,12 +120,13 @@ def test_the_cell_that_overwrote_a_students_file_is_in_sight_but_does_not_run(fo
     assert kinds == {"markdown"} and any(mine in text for text in texts(folder / REAL_DATA))
 
 
+@every_release
 @pytest.mark.parametrize(
     "pattern", ["svrg", pytest.param("*", marks=pytest.mark.slow)], ids=["one", "all"]
 )
-def test_worked_sheets_score_the_same(release_0_1, folder, pattern):
+def test_worked_sheets_score_the_same(release, folder, pattern):
     paths = sorted(folder.glob(f"exercises/{pattern}.ipynb"))
-    before = json.loads(release_0_1.python("-c", WORK, *paths))
+    before = json.loads(release.python("-c", WORK, *paths))
     assert not copy_course(folder).kept
     for path in paths:
         assert min(before[path.name].values()) == 0 < max(before[path.name].values())
@@ -121,13 +134,14 @@ def test_worked_sheets_score_the_same(release_0_1, folder, pattern):
         assert "Ask about this — γ too large?" in texts(path)
 
 
-def test_going_back_to_the_first_release_and_on_again_loses_nothing(release_0_1, folder):
+@every_release
+def test_going_back_to_a_release_and_on_again_loses_nothing(release, folder):
     sheet = read(folder / SHEET)
     next(cell for cell in sheet.cells if cell.id == "svrg-epochs").source = "svrg_epochs = 7"
     nbformat.write(sheet, folder / SHEET)
     copy_course(folder)
     updated = {path: texts(path) for path in lessons(folder) + sheets(folder)}
-    release_0_1.siht_edu("copy", folder)
+    release.siht_edu("copy", folder)
     assert "svrg_epochs = 7" in texts(folder / SHEET)
     copy_course(folder)
     assert {path: texts(path) for path in updated} == updated
@@ -150,7 +164,7 @@ def test_notebooks_that_the_release_ran_update_and_run_again(release_0_1, folder
     release_0_1.python("-c", RUN, folder / SHEET, folder / REAL_DATA)
     (thesis := folder / "thesis.csv").write_text("x,rent\n1,2\n")
     put_in_own_path(folder, thesis)
-    assert copy_course(folder).merged[REAL_DATA] == 1
+    assert copy_course(folder).merged[REAL_DATA]
     assert scores(folder / SHEET, before) == before
     with executed(folder / REAL_DATA, folder / "notebooks"):
         assert thesis.read_text() == "x,rent\n1,2\n"

@@ -39,8 +39,17 @@ def quoted(cell: Cell) -> str:
     """The cell as Markdown, in which its code can be read and copied but does not run."""
     if cell["cell_type"] == "markdown":
         return text(cell)
-    fence = "``" + max(["`", *re.findall("`+", text(cell))], key=len)
+    fence = _fence(text(cell))
     return f"{fence}python\n{text(cell)}\n{fence}"
+
+
+def as_code_span(line: str) -> str:
+    """Markdown that shows the line as it is."""
+    return f"{_fence(line)} {line} {_fence(line)}" if "`" in line else f"`{line}`"
+
+
+def _fence(code: str) -> str:
+    return "``" + max(["`", *re.findall("`+", code)], key=len)
 
 
 def markdown(source: str) -> Cell:

@@ -41,9 +41,9 @@ def identities(theirs: Sequence[Cell], known: Mapping[str, str]) -> list[str | N
 
 def original_of(cell: Cell, old: Mapping[str, Memory]) -> str | None:
     """The old code cell of which the student's own is mostly a copy, or a part split off."""
-    lines = _lines(text(cell)) if is_code(cell) else set()
+    lines = code_lines(text(cell)) if is_code(cell) else set()
     shared = {
-        name: len(lines & _lines(was.get("code", "")))
+        name: len(lines & code_lines(was.get("code", "")))
         for name, was in old.items()
         if not was.get("answer")
     }
@@ -51,7 +51,7 @@ def original_of(cell: Cell, old: Mapping[str, Memory]) -> str | None:
     return best if best and shared[best] >= max(3, len(lines) / 2) else None
 
 
-def _lines(code: str) -> set[str]:
+def code_lines(code: str) -> set[str]:
     lines = {line.strip() for line in code.split("\n")}
     return {line for line in lines if line and not line.startswith(("import ", "from "))}
 

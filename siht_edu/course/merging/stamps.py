@@ -13,7 +13,7 @@ from siht_edu.course.merging import cells
 from siht_edu.course.merging.cells import Cell, Notebook
 
 KEY = "siht_edu_copy"
-FORMAT = 1
+FORMAT = 2  # format 1 lacks "prose", so a text that both sides changed is not merged by lines
 Memory = dict[str, Any]  # of one cell: see `memory`
 
 
@@ -25,7 +25,7 @@ def memory(cell: Cell) -> Memory:
     """Enough to tell later what the student changed, and what the course did."""
     found = {
         "fingerprint": cells.fingerprint(cell),
-        "code": cells.text(cell) if cells.is_code(cell) else "",
+        "code" if cells.is_code(cell) else "prose": cells.text(cell),
         "answer": cells.is_answer(cell),
         "tags": cells.tags(cell),
         "keys": sorted(cell["metadata"]),
