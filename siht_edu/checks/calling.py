@@ -7,8 +7,10 @@ import io
 import re
 import site
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, wraps
+from numbers import Number
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -16,9 +18,13 @@ from typing import Any
 import numpy as np
 
 from siht_edu.checks.borrowing import compiled_kernels_used, watch_package
-from siht_edu.checks.values import LONGEST_TEXT, plain
+from siht_edu.checks.bytecode import fingerprint
+from siht_edu.checks.values import LONGEST_TEXT, as_code, numbers, plain
 
 FATAL = ("time", "memory", "died")  # the failures that cost the process
+RawCall = tuple[list[object], object]  # the arguments, with None for what is no data; the result
+Call = tuple[list[str], Any]  # the same as code, and as a plain value
+_MOST_CALLS = 20  # that are kept of one input
 _LIBRARIES = (
     *(str(Path(module.__file__ or "").parents[up]) for module, up in ((copy, 0), (np, 1))),
     *site.getsitepackages(),
@@ -44,6 +50,9 @@ class Outcome:
     failure: str = ""  # "", "blank", "not callable", "error", "time", "memory" or "died"
     error: str = ""
     line: str = ""
+    code: str = ""  # the answer's fingerprint
+    calls: list[list[Call]] = field(default_factory=list)  # that a driver made, for each input
+    accident: str = ""  # NumPy's error and its line, for the first value that is not finite
 
     @classmethod
     def from_reply(cls, reply: Any) -> "Outcome":
@@ -53,12 +62,19 @@ class Outcome:
                 name: [_text(text) for text in reply[name]]
                 for name in ("printed", "changed", "used", "outside")
             }
-            failure, error, line = (_text(reply[name]) for name in ("failure", "error", "line"))
+            words = ("failure", "error", "line", "code", "accident")
+            failure, error, line, code, accident = (_text(reply[name]) for name in words)
             texts["attachments"] = [_text(text, None) for text in reply["attachments"]]
             values = [plain(value) for value in reply["values"]]
-        except (KeyError, TypeError, RecursionError):
+            calls = [
+                [([_text(text) for text in given], plain(value)) for given, value in made]
+                for made in reply["calls"]
+            ]
+        except (KeyError, TypeError, ValueError, RecursionError):
             return cls(failure="died")
-        return cls(values, **texts, failure=failure, error=error, line=line)
+        outcome = cls(values, **texts, failure=failure, error=error, line=line, code=code)
+        outcome.calls, outcome.accident = calls, accident
+        return outcome
 
 
 def _text(value: Any, longest: int | None = LONGEST_TEXT) -> str:
@@ -107,9 +123,10 @@ def call_answer(answer: Any, inputs: list[dict[str, Any]] | None, driver: str = 
         return Outcome([plain(answer)])
     if not callable(answer):
         return Outcome(failure="not callable")
-    outcome = Outcome(outside=_outside_data(answer))
+    outcome = Outcome(outside=_outside_data(answer), code=fingerprint(answer))
     used: set[str] = set()
-    function = partial(_defined_by(driver), answer) if driver else answer
+    calls: list[RawCall] = []
+    function = partial(_defined_by(driver), recording(answer, calls)) if driver else answer
     for arguments in inputs:
         copies, printed = copy.deepcopy(arguments), _Excerpt()
         try:
@@ -125,11 +142,62 @@ def call_answer(answer: Any, inputs: list[dict[str, Any]] | None, driver: str = 
             break
         finally:
             outcome.printed.append(printed.text)
+            outcome.calls.append([_as_plain(call) for call in calls])
+            calls.clear()
         for name, original in arguments.items():
             if name not in outcome.changed and not _same(copies[name], original):
                 outcome.changed.append(name)
     outcome.used = sorted(used | compiled_kernels_used(answer))
+    for arguments, value in zip(inputs, outcome.values, strict=False):
+        if not np.isfinite(numbers(value)).all():
+            outcome.accident = _accident(answer, arguments, driver)
+            break
     return outcome
+
+
+def recording(answer: Callable[..., Any], calls: list[RawCall]) -> Callable[..., Any]:
+    """A function that does what `answer` does, and adds its first calls to `calls`."""
+
+    @wraps(answer, updated=())
+    def call_answer(*arguments: object, **named: object) -> object:
+        """Under this name, `watch_package` takes what it calls for the student's own code."""
+        if len(calls) == _MOST_CALLS:
+            return answer(*arguments, **named)
+        given = [_copy_of(argument, None) for argument in arguments]
+        value = answer(*arguments, **named)
+        calls.append((given, _copy_of(value, f"<{type(value).__name__}>")))
+        return value
+
+    return call_answer
+
+
+def _copy_of(value: object, otherwise: object) -> object:
+    """A copy of data. Anything else, such as an oracle or a generator, is left alone."""
+    if value is None or isinstance(value, Number | np.ndarray | list | tuple):
+        with contextlib.suppress(Exception):  # a list may hold anything
+            return copy.deepcopy(value)
+    return otherwise
+
+
+def _as_plain(call: RawCall) -> Call:
+    given, value = call
+    return ["" if one is None else as_code(one)[:LONGEST_TEXT] for one in given], plain(value)
+
+
+def _accident(answer: Any, arguments: dict[str, Any], driver: str) -> str:
+    """Call the answer again, with NumPy stopping at the first result that is not finite.
+
+    It is empty in a browser, whose NumPy does not notice them.
+    """
+    function = getattr(answer, "py_func", answer)
+    function = partial(_defined_by(driver), function) if driver else function
+    try:
+        with np.errstate(all="raise", under="ignore"), contextlib.redirect_stdout(_Excerpt()):
+            function(*copy.deepcopy(arguments).values())
+    except Exception as error:
+        if isinstance(error, FloatingPointError):
+            return f"{error}\n{failure(error).line}"
+    return ""
 
 
 def _defined_by(source: str) -> Any:

@@ -39,6 +39,7 @@ class Definition:
     start: Mapping[str, str] = field(default_factory=dict)
     drive: Function | None = None
     is_turn: bool = False  # a lesson's, which carries no points
+    is_compiled: bool = False  # a turn whose figure makes it the rule or estimator of a method
     seed: int = 0
     data: Mapping[str, Any] | None = None  # of a computed number, in place of the seed's
 

@@ -48,12 +48,22 @@ def form(value: Any) -> str:
     return "a number" if array.size == 1 else f"an array of shape {array.shape}"
 
 
+def has_form_of(value: Any, expected: Any) -> bool:
+    """A pair such as (vector, number) is compared part by part: the vector may have one entry."""
+    if form(value) == form(expected):
+        return True
+    if not (isinstance(value, list) and isinstance(expected, list)) or len(value) != len(expected):
+        return False
+    is_mixed = len({isinstance(part, list) for part in expected}) > 1
+    return is_mixed and all(map(has_form_of, value, expected))
+
+
 def agree(value: Any, expected: Any, tolerance: float) -> bool:
     """Whether two plain values are equal, up to `tolerance` relative to the largest entry."""
     if isinstance(expected, str) or expected is None:
         return bool(value == expected)
     ours, theirs = np.array(numbers(expected)), np.array(numbers(value))
-    if form(value) != form(expected) or ours.shape != theirs.shape:
+    if not has_form_of(value, expected) or ours.shape != theirs.shape:
         return False
     largest = np.abs(ours[np.isfinite(ours)]).max(initial=0)
     slack = 1e-9 if isinstance(expected, int) else 1e-10 + tolerance * largest

@@ -10,6 +10,14 @@ from siht_edu.content.tools import decimal
 lesson = Lesson()
 
 
+def _batches(rng):
+    for b in 2, 3, 5, 8:
+        yield {"step": decimal(rng, 0.05, 0.45), "b": b}
+    yield {"step": decimal(rng, 0.55, 0.8), "b": 16}
+    yield {"step": 0.5, "b": 4, "edge": "q is zero"}
+    yield {"step": decimal(rng, 0.05, 0.45), "b": 1, "edge": "there is only one draw"}
+
+
 def _stationary_gap(step, b):
     """Solve for the fixed point of E x², with a sum over how many of the b centres are +1."""
     square = sum(comb(b, ones) * (2 * ones / b - 1) ** 2 for ones in range(b + 1)) / 2**b
@@ -26,7 +34,7 @@ def _stationary_gap(step, b):
     start={"4 * step**2 / b / (1 - (1 - 2 * step) ** 2)": "..."},
     hints=[r"At the floor $\Delta$, a step changes nothing: $\Delta=q\Delta+\text{noise}$."],
     derivation=r"Divide the noise term by $1-q$. This simplifies to $\gamma/(b(1-\gamma))$.",
-    cases=lambda rng: [{"step": decimal(rng, 0.05, 0.45), "b": b} for b in (2, 3, 5, 8)],
+    cases=_batches,
     truth=_stationary_gap,
     slips={
         "This is the floor of one draw. Divide the noise term by b.": {" / b": ""},
@@ -44,10 +52,16 @@ def floor_of_a_batch(step, b):
     return 4 * step**2 / b / (1 - (1 - 2 * step) ** 2)
 
 
-def _take_a_step(answer, V, y, x0, step, batches):
+def _first_steps(rng):
+    for case in tools.replays(rng, ((3, 1, 1, 4), (4, 2, 2, 4), (6, 3, 2, 4))):
+        yield {"x": case.pop("x0"), **case}
+
+
+def _take_a_step(answer, V, y, x, step, batches):
     """Call a step function once, on least squares, with an oracle that draws the given batches."""
     from types import SimpleNamespace
 
+    batches.flags.writeable = False  # as those of the real oracle are
     draws = iter(batches)
 
     def gradient(x, batch=None):
@@ -56,7 +70,7 @@ def _take_a_step(answer, V, y, x0, step, batches):
 
     oracle = SimpleNamespace(step=step, k=0, N=len(y), gradient=gradient)
     oracle.sample = lambda: next(draws)
-    return answer(np.array(x0), oracle)
+    return answer(x.copy(), oracle)
 
 
 @lesson.turn(
@@ -68,7 +82,7 @@ def _take_a_step(answer, V, y, x0, step, batches):
     """,
     hints=[r"Write three lines: draw one batch, compute $g$, and return $x-\gamma g$."],
     derivation="Without its `batch`, `oracle.gradient` gives the full gradient, and this is GD.",
-    cases=lambda rng: tools.replays(rng, ((3, 1, 1, 4), (4, 2, 2, 4), (6, 3, 2, 4))),
+    cases=_first_steps,
     drive=_take_a_step,
     slips={
         "This step goes uphill. Move against the gradient.": {"x - oracle": "x + oracle"},

@@ -31,6 +31,9 @@ def _differentiated(row, label, x):
     cases=_labelled_rows,
     truth=_differentiated,
     slips={
+        "This is still the slope of least squares. Differentiate the logistic loss.": {
+            "-label / (1 + np.exp(label * z))": "2 * z - 2 * label"
+        },
         "The sign is reversed. The inner derivative is -label.": {"-label /": "label /"},
         "The factor label, from the inner derivative, is missing.": {"-label /": "-1 /"},
         "The inner derivative is missing. Multiply by -label.": {"-label /": "1 /"},

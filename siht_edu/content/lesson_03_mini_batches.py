@@ -14,7 +14,7 @@ def _batches(rng):
 
 
 def _in_any_order(answer, G, b):
-    means = np.array(answer(G.copy(), b))
+    means = np.array(answer(G, b))
     if means.ndim != 2 or means.dtype == object:
         return means
     return means[np.lexsort(means.round(9).T[::-1])]
@@ -61,7 +61,8 @@ def all_batch_means(G, b):
 def _orders(rng):
     for N, n in (3, 1), (3, 2), (5, 2):
         order = np.r_[N - 1, rng.integers(N - 1, size=N)]
-        G = entries(rng, N, n) + np.arange(N)[:, None] / 8
+        G = np.abs(entries(rng, N, n)) * rng.choice([-1, 1], n) + np.arange(N)[:, None] / 8
+        G[-1] = -G[:-1].sum(axis=0)  # at x*, the gradients add up to zero
         yield {"G": G, "order": order, "step": decimal(rng, 0.1, 0.9)}
 
 

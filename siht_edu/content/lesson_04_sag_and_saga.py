@@ -31,6 +31,7 @@ _STORE = "    table[batch] = g\n"
     """,
     cases=estimator_calls,
     drive=two_calls,
+    is_compiled=True,
     slips={
         "This is still SAG. Use the old table: once g is stored, every correction is zero.": {
             _ESTIMATE + _STORE: _STORE + _ESTIMATE
@@ -41,6 +42,9 @@ _STORE = "    table[batch] = g\n"
         },
         "Add the mean of the whole table, not of the batch's rows. Those cancel, leaving SGD.": {
             "+ table.mean": "+ table[batch].mean"
+        },
+        "This has a row for each sample of the batch. Take the mean of the corrections.": {
+            ").mean(axis=0)": ")"
         },
         "Take the mean of the batch's corrections, not their sum.": {").mean(": ").sum("},
         "Your table's mean already holds the new rows, which biases it. Use the old mean.": {

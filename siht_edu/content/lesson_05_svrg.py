@@ -23,6 +23,7 @@ lesson = Lesson()
     """,
     cases=estimator_calls,
     drive=two_calls,
+    is_compiled=True,
     slips={
         "You store g in the table, which makes this SAGA. Only a new snapshot changes it.": {
             "    return": "    table[batch] = g\n    return"
@@ -32,6 +33,9 @@ lesson = Lesson()
         },
         "The change has the wrong sign: it is at x minus at the snapshot.": {
             "g - table[batch]": "table[batch] - g"
+        },
+        "This has a row for each sample of the batch. Take the mean of the changes.": {
+            ").mean(axis=0)": ")"
         },
         "Take the mean of the batch's changes, not their sum.": {").mean(": ").sum("},
     },

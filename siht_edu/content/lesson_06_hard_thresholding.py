@@ -12,6 +12,7 @@ def _models(rng):
         x = entries(rng, n)
         step = decimal(rng, 0.1, 0.9)
         yield {"u": x + entries(rng, n), "x": x, "gradient": entries(rng, n), "step": step}
+    yield {"u": x.copy(), "x": x, "gradient": entries(rng, n), "step": step, "edge": "u is x"}
 
 
 @lesson.turn(

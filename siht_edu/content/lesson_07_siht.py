@@ -52,6 +52,7 @@ def _points(rng):
     for n, s in (2, 1), (3, 1), (4, 2), (6, 2):
         x = hard_threshold(entries(rng, n), s)
         yield {"x": x, "gradient": entries(rng, n), "step": decimal(rng, 0.2, 0.8), "s": s}
+    yield {"x": np.zeros(3), "gradient": entries(rng, 3), "step": 0.5, "s": 1, "edge": "x is zero"}
 
 
 def _tangent(x, gradient, step, s):

@@ -42,7 +42,7 @@ def _kept_error(x, estimates, step):
     truth=_kept_error,
     avoid_ties=True,
     slips={
-        "The kept index depends on the batch: find it from g, not from the gradient.": {
+        "The mean is still zero. Add only the entry that is kept, and find it anew for each g.": {
             "step * g)": "step * gradient)"
         },
         "Thresholding keeps the largest magnitude, not the largest value.": {"np.abs(": "("},
@@ -63,6 +63,8 @@ def mean_kept_error(x, estimates, step):
 def _weights(rng):
     for N in 5, 9, 20, 100:
         yield {"N": N, "b": whole(rng, 2, (N - 1) // 2), "rho": decimal(rng, 1.1, 1.9)}
+    yield {"N": 100, "b": whole(rng, 2, 9), "rho": decimal(rng, 4, 9)}
+    yield {"N": 10, "b": 1, "rho": decimal(rng, 4, 9), "edge": "the batch has one sample"}
 
 
 def _standardised(N, b, rho):

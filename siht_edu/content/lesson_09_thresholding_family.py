@@ -34,6 +34,9 @@ def _from_rows(V, y, x, w, batch, large_batch):
     cases=_snapshots,
     truth=_from_rows,
     slips={
+        "This is still SVRG-HT: the last term reads all the samples, not large_batch.": {
+            "gradient(w, large_batch)": "gradient(w, np.arange(len(V)))"
+        },
         "The large batch is read at the snapshot w, not at x.": {
             "gradient(w, large_batch)": "gradient(x, large_batch)"
         },

@@ -32,6 +32,9 @@ def _by_normal_equations(V, y, seen, held):
     cases=_splits,
     truth=_by_normal_equations,
     slips={
+        "The fit still reads the held-out rows. Fit only the rows in seen.": {
+            "V[seen], y[seen]": "V[:], y[:]"
+        },
         "This is the training error. Measure on the held-out rows.": {
             "V[held] @ x - y[held]": "V[seen] @ x - y[seen]"
         },

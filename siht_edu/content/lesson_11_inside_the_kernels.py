@@ -39,7 +39,11 @@ def _by_cases(x, g, step, k, level=1.0):
     """,
     cases=_gradients,
     truth=_by_cases,
+    is_compiled=True,
     slips={
+        "This is still the plain rule: a long g is not shortened.": {
+            "g * level / max(length, level)": "g"
+        },
         "You also lengthen a short g. Leave it as it is.": {"max(length, level)": "length"},
         "You clip each entry, which changes the direction. Scale the whole vector.": {
             "g * level / max(length, level)": "np.clip(g, -level, level)"
@@ -57,6 +61,8 @@ def _absences(rng):
     for missed in 1, 2, 3, 7, 20:
         step = {"q": decimal(rng, 0.6, 0.95), "d": decimal(rng, 0.1, 0.9)}
         yield {"entry": decimal(rng, 1, 3), **step, "missed": missed}
+    yield {"entry": -decimal(rng, 1, 3), "q": 0.98, "d": -decimal(rng, 0.1, 0.9), "missed": 30}
+    yield {"entry": decimal(rng, 1, 3), **step, "missed": 0, "edge": "no step was missed"}
 
 
 def _one_by_one(entry, q, d, missed):

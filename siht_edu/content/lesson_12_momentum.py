@@ -8,9 +8,10 @@ lesson = Lesson()
 
 
 def _steps(rng):
-    for k, n in enumerate([1, 2, 3]):
+    for k, n in enumerate([1, 2, 3], start=1):
         given = {"x": entries(rng, n), "g": entries(rng, n), "step": decimal(rng, 0.1, 0.5), "k": k}
         yield {**given, "velocity": entries(rng, n), "beta": decimal(rng, 0.55, 0.9)}
+    yield {**given, "k": 0, "velocity": np.zeros(3), "edge": "it is the first step"}
 
 
 @lesson.turn(
@@ -27,6 +28,7 @@ def _steps(rng):
     ],
     derivation="Update the velocity first, so that the present gradient is a part of the move.",
     cases=_steps,
+    is_compiled=True,
     slips={
         "Multiply the old velocity by beta, or old gradients never lose weight.": {
             "beta * velocity": "velocity"
@@ -51,6 +53,8 @@ def _parabolas(rng):
     for low, high in (0.01, 0.04), (0.5, 2), (3.3, 4):  # positive, complex and negative roots
         yield {"h": 2.0, "step": decimal(rng, low, high) / 2, "beta": decimal(rng, 0.3, 0.55)}
     yield {"h": 3.0, "step": decimal(rng, 0.4, 0.6), "beta": 0.0, "edge": "beta is zero"}
+    yield {"h": 2.0, "step": 0.5, "beta": 0.0, "edge": "both roots are zero"}
+    yield {"h": 1.0, "step": 0.0, "beta": decimal(rng, 0.3, 0.55), "edge": "the step is zero"}
 
 
 def _rate_of_the_matrix(h, step, beta):
@@ -105,7 +109,11 @@ def parabola_rate(h, step, beta):
     the newest gradient has more weight, and the older ones have less.
     """,
     cases=_steps,
+    is_compiled=True,
     slips={
+        "This is the heavy ball again: g + beta * velocity is new_velocity. Use the new one.": {
+            "g + beta * new_velocity": "g + beta * velocity"
+        },
         "Multiply the new velocity by beta.": {"g + beta * new_velocity": "g + new_velocity"},
         "The step size multiplies both terms.": {
             "step * (g + beta * new_velocity)": "step * g - beta * new_velocity"

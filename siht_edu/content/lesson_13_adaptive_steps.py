@@ -11,6 +11,7 @@ def _steps(rng):
     for k, n in enumerate([2, 2, 3], start=1):
         given = {"x": entries(rng, n), "g": entries(rng, n), "step": decimal(rng, 0.1, 0.5), "k": k}
         yield {**given, "squares": abs(entries(rng, n))}
+    yield {**given, "k": 0, "squares": np.zeros(3), "edge": "it is the first step"}
 
 
 @lesson.turn(
@@ -30,6 +31,7 @@ def _steps(rng):
     $x$ can move by more than $\gamma$.
     """,
     cases=_steps,
+    is_compiled=True,
     slips={
         "Take the square root of the sum.": {"np.sqrt(new_squares)": "new_squares"},
         "Divide by the new sum, which includes this g.": {"sqrt(new_squares)": "sqrt(squares)"},
@@ -45,15 +47,19 @@ def my_adagrad(x, g, step, k, squares, eps=1e-10):
 
 
 def _averages(rng):
-    for k in 1, 2, 7:
-        averages = {"m": entries(rng, 2), "v": abs(entries(rng, 2)), "k": k}
-        yield {**averages, "beta1": decimal(rng, 0.5, 0.8), "beta2": decimal(rng, 0.9, 0.99)}
+    """The averages of k + 1 gradients, whose entries keep their signs."""
+    for k, n in (1, 1), (1, 2), (2, 2), (7, 3), (0, 2):
+        beta1, beta2 = decimal(rng, 0.5, 0.8), decimal(rng, 0.9, 0.99)
+        G, ages = np.abs(entries(rng, k + 1, n)) * (-1) ** np.arange(n), np.arange(k + 1)
+        m, v = (1 - beta1) * beta1**ages @ G, (1 - beta2) * beta2**ages @ G**2
+        case = {"m": m.round(12), "v": v.round(12), "k": k, "beta1": beta1, "beta2": beta2}
+        yield case if k else {**case, "edge": "it is the first step"}
 
 
 @lesson.turn(
     title="Correct the bias",
     statement=r"""
-    The function gets the averages $m$ and $v$ just after step `k` has updated them. Change it so
+    The function gets the vectors $m$ and $v$ just after step `k` has updated them. Change it so
     that it returns Adam's direction $\hat m/\sqrt{\hat v}$. The first step has `k = 0`.
     """,
     start={"m / (1 - beta1 ** (k + 1))": "m", "v / (1 - beta2 ** (k + 1))": "v"},
@@ -69,6 +75,9 @@ def _averages(rng):
     slips={
         "k counts from 0, so the averages hold k + 1 gradients.": {"(k + 1)": "k"},
         "Put the exponent in brackets: beta ** (k + 1).": {"** (k + 1)": "** k + 1"},
+        "Neither average is corrected. Divide each by the sum of its weights.": {
+            "m_hat / np.sqrt(v_hat)": "m / np.sqrt(v)"
+        },
         "Correct v too.": {"v / (1 - beta2 ** (k + 1))": "v"},
         "Correct m too.": {"m / (1 - beta1 ** (k + 1))": "m"},
         "The weights in v are powers of beta2.": {"1 - beta2": "1 - beta1"},

@@ -63,9 +63,9 @@ def _five_steps(answer, x, h, step):
     from types import SimpleNamespace
 
     oracle = SimpleNamespace(step=step, memory={}, gradient=lambda x: h * x)
-    oracle.prox = lambda z, step: z - np.clip(z, -0.1 * step, 0.1 * step)
+    oracle.prox = lambda x, step: x - np.clip(x, -0.1 * step, 0.1 * step)
     for oracle.k in range(5):
-        x = answer(x, oracle)
+        x = np.array(answer(x.copy(), oracle), dtype=float, ndmin=1)
     return x
 
 
@@ -93,6 +93,9 @@ def _five_steps(answer, x, h, step):
     ],
     drive=_five_steps,
     slips={
+        "This is still ISTA: ahead equals x. Add a multiple of x - previous.": {
+            "(x - previous)": "(x - x)"
+        },
         "You move back towards the previous iterate. The last move is x - previous.": {
             "(x - previous)": "(previous - x)"
         },

@@ -30,6 +30,10 @@ lesson = Lesson()
         {"constants": np.r_[np.abs(entries(rng, N - 1)), decimal(rng, 10, 30)]} for N in (2, 3, 6)
     ],
     slips={
+        "These are still uniform draws and their step size. Use the p_i of (2).": {
+            "1 / (2 * N) + constants / (2 * constants.sum())": "np.ones(N) / N",
+            "2 * np.max(constants / (N * p))": "3 * np.max(constants)",
+        },
         "These p_i are proportional to L_i. Mix them half and half with the uniform ones.": {
             "1 / (2 * N) + constants / (2 * constants.sum())": "constants / constants.sum()"
         },

@@ -71,7 +71,7 @@ def gradients_and_tables(rng):
 
 def estimator_calls(rng):
     """Arguments for an estimator of the form in `formulas`."""
-    for N, n, b in (2, 1, 1), (3, 2, 1), (3, 1, 2), (5, 2, 3):
+    for N, n, b in (2, 2, 1), (3, 2, 1), (3, 2, 2), (5, 3, 3):
         batch = rng.choice(N, b, replace=False)
         yield {"g": entries(rng, b, n) + 9, "table": entries(rng, N, n), "batch": batch}
 

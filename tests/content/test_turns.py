@@ -6,8 +6,8 @@ import sys
 import nbformat
 import numpy as np
 import pytest
-from support.answers import slip_cells
-from support.notebooks import ROOT, executed
+from support.answers import second_answer, slip_cells
+from support.notebooks import ROOT, executed, notebook_of
 
 import siht_edu as se
 from siht_edu.checks import catalogue, check_source, listings
@@ -16,6 +16,12 @@ from siht_edu.checks.turns import with_turns
 TURNS = [task for name in catalogue.LESSON_NAMES for task in catalogue.turns(name)]
 every_turn = pytest.mark.parametrize("task", TURNS, ids=lambda task: task.name)
 every_lesson = pytest.mark.parametrize("name", catalogue.LESSON_NAMES)
+_BEFORE_THE_LESSON = """
+import warnings
+from support.turns import drawn
+warnings.filterwarnings("ignore", "(my_|clipped_rule).* ran as plain Python")
+figures = {}
+"""
 
 
 def read(name):
@@ -29,7 +35,6 @@ def take_turn(task, cell, monkeypatch, capsys):
     with monkeypatch.context() as patch, np.errstate(all="ignore"):
         patch.setattr(sys, "platform", "emscripten")  # no second process, which is quicker
         handed_on = eval(f"se.your_turn({task.name!r})", names)
-    assert handed_on is None or handed_on is names[task.answer_name]
     return handed_on, capsys.readouterr().out
 
 
@@ -55,8 +60,10 @@ def test_done_rightly_it_is_handed_on(task, monkeypatch, capsys):
     assert task.hints and task.derivation and (task.slips or task.judge)
     handed_on, said = take_turn(task, listings.solution(task), monkeypatch, capsys)
     assert handed_on is not None, said
-    for seed in range(20):
-        assert check_source(task, listings.solution(task), seed=seed).status == "right"
+    for seed in range(10):
+        for cell in listings.solution(task), second_answer(task):
+            result = check_source(task, cell, seed=seed)
+            assert result.status == "right", result
 
 
 @every_turn
@@ -79,14 +86,26 @@ def test_left_alone_it_says_what_to_do(task, monkeypatch, capsys):
 
 @pytest.mark.slow
 @every_lesson
-def test_the_lesson_runs_on_the_right_answers(name, tmp_path):
+def test_the_lesson_draws_the_same_with_a_differently_written_answer(name, tmp_path):
     """The files in lessons/ run it with them blank. A wrong answer is None, as a blank one is."""
     notebook, turns = read(name), {task.name: task for task in catalogue.turns(name)}
+    cells = []
     for cell in notebook.cells:
-        cell.source = listings.solution(turns[cell.id]) if cell.id in turns else cell.source
-    with executed(notebook, tmp_path):
-        pass
-    for cell in notebook.cells:
-        if cell.id.removesuffix("--check") in turns and cell.id not in turns:
-            said = str(cell.outputs)
-            assert "What follows runs your code" in said
+        task = turns.get(cell.id.removesuffix("--check"))
+        if not cell.id.endswith("--check") or not task:
+            cells.append(cell)
+            continue
+        *lines, shown = cell.source.splitlines()
+        for answer in listings.solution(task), second_answer(task):
+            keep = f"figures.setdefault({task.name!r}, []).append(drawn({shown}))"
+            source = [answer, "rng = np.random.default_rng(0)", *lines, keep]
+            cells.append(nbformat.v4.new_code_cell("\n".join(source), metadata={"turn": True}))
+    notebook.cells = [*notebook_of([_BEFORE_THE_LESSON]).cells, *cells]
+    with executed(notebook, tmp_path) as lesson:
+        figures = lesson["figures"]
+    assert all("runs your code" in str(c.outputs) for c in cells if "turn" in c.metadata)
+    assert figures.keys() == turns.keys()
+    for turn, (model, second) in figures.items():
+        assert model
+        for ours, theirs in zip(model, second, strict=True):
+            np.testing.assert_allclose(theirs, ours, rtol=1e-6, atol=1e-9, err_msg=turn)

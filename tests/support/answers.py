@@ -9,12 +9,22 @@ from types import FunctionType, ModuleType
 from siht_edu.checks import listings
 from siht_edu.checks.borrowing import code_within
 
+_FOLDER = Path(__file__).parents[1] / "content" / "answers"
+
 # A second right answer to every exercise of the sheets, written differently from the model answer.
 ANSWERS = {
     name: answer
-    for path in sorted((Path(__file__).parents[1] / "content" / "answers").glob("*.py"))
+    for path in sorted(_FOLDER.glob("sheet_*.py"))
     for name, answer in runpy.run_path(str(path))["ANSWERS"].items()
 }
+
+
+def second_answer(turn):
+    """An answer cell for a *Your turn*, written differently from the model answer."""
+    nodes = ast.parse((_FOLDER / "turns.py").read_bytes()).body
+    imports = [node for node in nodes if isinstance(node, ast.Import)]
+    (function,) = (node for node in nodes if getattr(node, "name", "") == turn.answer_name)
+    return "\n".join(map(ast.unparse, [*imports, function]))
 
 
 def slip_cells(task):
