@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     many: dict[str, Any] = {"action": "append", "type": _column, "default": [], "metavar": "COLUMN"}
     add("--target", type=_column, metavar="COLUMN", help="the column to predict; -1 is the last")
     add("--positive", action="append", metavar="CLASS", help="set against the rest; repeatable")
-    marks = many | {"type": str, "metavar": "MARK"}
+    marks: dict[str, Any] = {"action": "append", "default": [], "metavar": "MARK"}
     add("--missing", help="a further mark for a missing cell; repeatable", **marks)
     add("--drop-missing", action="store_true", help="leave out rows with missing cells")
     add("--ignore", help="leave this column out; repeatable", **many)

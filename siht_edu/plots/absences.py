@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
@@ -50,20 +52,34 @@ class LineOnLegend(Text):
     """The `summary` of whatever is absent when it is drawn, at the top of a figure's legend."""
 
     def __init__(self, legend: Legend, absences: Callable[[], dict[str, str]]) -> None:
-        super().__init__(ha="center", fontsize=9.5, fontweight="bold", parse_math=False)
+        super().__init__(ha="center", fontsize=9.5, parse_math=False)
         self.set_in_layout(False)
         self._legend, self._absences = legend, absences
         self._placed_for = (0.0, 0.0)  # the figure's size; to measure a legend is slow
+        self._painted_for: tuple[str, float] | None = None  # the words and dpi of the pixels
+        self._pixels: Any = None  # of a type that Matplotlib keeps private
 
     def draw(self, renderer: RendererBase) -> None:
         figure: Figure = self.figure  # type: ignore[assignment]
         width, height = figure.get_size_inches()
         length = int(_CHARACTERS_AN_INCH * width)
-        if not (self.get_visible() and (words := summary(self._absences(), length))):
+        reasons = self._absences()
+        if not (self.get_visible() and (words := summary(reasons, length))):
             return
         if self._placed_for != (width, height):
             self._placed_for = width, height
             top = self._legend.get_window_extent(renderer).y1 / figure.dpi
             self.set_position((0.5, (top - 0.13) / height))
         self.set_text(fill(words, length))
-        super().draw(renderer)
+        self.set_fontweight("normal" if set(reasons.values()) <= {"", BELOW} else "bold")
+        if (
+            not (self.get_animated() and isinstance(renderer, RendererAgg))
+            or figure.canvas.is_saving()
+        ):
+            super().draw(renderer)
+        elif self._painted_for == (words, figure.dpi):  # in a drag, the words seldom change
+            renderer.restore_region(self._pixels)
+        else:
+            super().draw(renderer)
+            self._pixels = renderer.copy_from_bbox(self.get_window_extent(renderer).padded(2))
+            self._painted_for = words, figure.dpi

@@ -70,7 +70,7 @@ def _plot_on(ax: Axes, race: Race | Run, measure: Measure, by: str) -> Figure:
     bands = [view.band(ax, color=each["color"], linestyle=each["linestyle"]) for each in styles]
     for runs, band in zip(field, bands, strict=True):
         band.set_data(*measure.curves(runs, by))
-        band.median.sticky_edges.x[:] = [0]  # type: ignore[index]
+        band.median.sticky_edges.x[:] = [0]
         band.crosses.set_markersize(rcParams["lines.markersize"])
     ax.autoscale_view()
     names = race.names if isinstance(race, Race) else [race.method.name]

@@ -60,3 +60,4 @@ def test_the_legend_of_a_lab_names_a_method_that_diverged(name):
     assert "wild" in line.get_text() and "tame" not in line.get_text()
     assert lab.view.figure.bbox.count_contains(line.get_window_extent().corners()) == 4
     assert line.get_text() in lab.description
+    assert lab.frame().tobytes() == lab.frame().tobytes()  # painted afresh, then from its copy

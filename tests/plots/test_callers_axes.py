@@ -107,6 +107,7 @@ def test_saving_a_race_as_a_figure_offers_a_call_that_works(race, tmp_path):
     assert path.read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_each_figure_once(race, tmp_path):
     race.save(tmp_path / "race.npz")
     start = "%matplotlib inline\nimport siht_edu as se, matplotlib.pyplot as plt\n"

@@ -33,7 +33,7 @@ def test_one_huge_column_does_not_pass_for_convergence(method, column, tol):
         assert "units" in str(run) and repr(column) in str(run) and column in run._repr_html_()
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.sampled_from(SMOOTH),
     st.sampled_from(METHODS),

@@ -54,9 +54,8 @@ def read(
     one_of("decimal", decimal, (None, ".", ","))
     one_of("header", header, (None, True, False))
     drop = one_of("drop_missing", drop_missing, (True, False)) or None
-    ignored, categories, marks = (
-        [each] if np.isscalar(each) else list(each) for each in (ignore, categorical, missing)
-    )
+    ignored, categories = ([c] if np.isscalar(c) else list(c) for c in (ignore, categorical))
+    marks = np.asarray(missing, dtype=object).ravel().tolist()
     given = Choices(target, marks, drop, ignored, categories, positive, decimal, header, encoding)
     if hasattr(path, "columns"):
         return with_every_cause(lambda choices: read_frame(path, choices), given, "frame", "frame")
