@@ -104,7 +104,8 @@ def test_labs_respond_and_each_try_this_follows_from_the_last(browser, site, not
                 assert shows(lab, after)
                 lab.get_by_role("button", name="Reset").click()
                 button.click()
-                assert shows(lab, before := after)
+                assert shows(lab, after)
+                before = after
 
 
 def test_a_drag_moves_one_way_and_moves_nothing_else(browser, site):
@@ -161,7 +162,6 @@ def test_a_phone_shows_each_figure_whole_and_large_enough_to_read(browser, site,
             image.evaluate("image => image.decode()")
             box = image.bounding_box()
             assert box["x"] >= 0 and box["x"] + box["width"] <= 390
-            drawn_for = image.evaluate(  # in hundredths of an inch
-                "image => (image.closest('picture')?.firstElementChild ?? image).getAttribute('width')"
-            )
+            source = image.locator("xpath=preceding-sibling::source")
+            drawn_for = (source if source.count() else image).get_attribute("width")  # 100 an inch
             assert box["width"] / int(drawn_for) >= 0.8  # so type of 10 points has 11 pixels

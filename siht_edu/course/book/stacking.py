@@ -6,9 +6,9 @@ The text keeps its size, and the artists stay the same objects, so a lab can go 
 from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil
+from typing import cast
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -17,7 +17,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import VPacker
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.transforms import Affine2D, Bbox, Transform
 
 # All lengths are in inches. At this width a phone shows the text as large as a laptop does.
 WIDTH = 4.4
@@ -26,6 +26,7 @@ GAP = 0.08
 LINE = 0.2  # from one line of a key to the next, at most
 
 Panel = list[Axes]  # the axes in one place of the grid: one, or twins
+Key = dict[Text | Line2D, np.ndarray]  # each artist of a key, and where it stands
 
 
 def can_stack(figure: Figure) -> bool:
@@ -53,6 +54,8 @@ def stack(figure: Figure) -> bool:
     _regrid(figure, rows, heights)
     for text in _headings_and_notes(figure):
         text.set_wrap(True)
+        if _is_caption(text):
+            text.set_in_layout(True)
     below = _place_key(figure, key)
     for legend in legends:
         below += _place_legend(figure, legend, below)
@@ -70,9 +73,11 @@ def _free_colorbars(figure: Figure) -> None:
         for colors in (*ax.images, *ax.collections):
             if (bar := colors.colorbar) and _is_colorbar(bar.ax) and bar.ax.get_subplotspec():
                 label = bar.ax.get_ylabel() or bar.ax.get_xlabel()
-                look = {"ticks": bar.locator, "format": bar.formatter, "extend": bar.extend}
+                ticks, written = bar.locator, bar.formatter
                 bar.remove()
-                figure.colorbar(colors, ax=ax, use_gridspec=False, label=label, **look)
+                figure.colorbar(
+                    colors, ax=ax, use_gridspec=False, label=label, ticks=ticks, format=written
+                )
 
 
 def _inches(figure: Figure, pixels: Bbox) -> Bbox:
@@ -90,10 +95,11 @@ def _panels(figure: Figure) -> list[Panel]:
 
 
 def _height(ax: Axes, columns: int) -> float:
-    width, height = ax.bbox.size / ax.figure.dpi
+    width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
     if ax.get_aspect() != "auto":  # it keeps its shape
         height *= min(1, (WIDTH / columns - 0.3) / width)
-    return min(height, max(PANEL_HEIGHT, 0.7 * height))
+    label = ax.yaxis.label.get_window_extent().height / ax.figure.dpi
+    return max(min(height, PANEL_HEIGHT), 0.7 * height, label)
 
 
 def _regrid(figure: Figure, rows: Sequence[Sequence[Panel]], heights: Sequence[float]) -> None:
@@ -129,6 +135,12 @@ def _headings_and_notes(figure: Figure) -> list[Text]:
     return texts
 
 
+def _is_caption(text: Text) -> bool:
+    """Whether it stands above or below its panel, where the next panel must leave room for it."""
+    follows_panel = text.axes is not None and text.get_transform() is text.axes.transAxes
+    return follows_panel and not 0 <= text.get_position()[1] <= 1
+
+
 def _legends_in_the_way(panels: Sequence[Panel], columns: int) -> list[Legend]:
     """The panels' legends that stand beside them, or that would cover a narrowed panel's curves."""
     legends = []
@@ -159,8 +171,8 @@ def _place_legend(figure: Figure, legend: Legend, bottom: float) -> float:
     return _inches(figure, legend.get_window_extent()).height + 2 * GAP
 
 
-def _detach_key(figure: Figure, panels: Sequence[Panel]) -> dict[Artist, np.ndarray]:
-    """Texts and lines right of all the panels, such as a race's key, and the point of each."""
+def _detach_key(figure: Figure, panels: Sequence[Panel]) -> Key:
+    """Texts and lines right of all the panels, such as a race's key."""
     axes = [ax for panel in panels for ax in panel]
     edge, key = max(ax.bbox.x1 for ax in axes), {}
     for ax in axes:
@@ -172,16 +184,16 @@ def _detach_key(figure: Figure, panels: Sequence[Panel]) -> dict[Artist, np.ndar
             points = transform.transform(_points(artist))
             if len(points) and (points[:, 0] > edge + GAP * figure.dpi).all():
                 key[artist] = points[0] / figure.dpi
-                artist.set_transform(transform.frozen())  # it does not follow its panel
+                artist.set_transform(cast(Transform, transform.frozen()))  # it leaves its panel
     return key
 
 
-def _points(artist: Artist) -> np.ndarray:
+def _points(artist: Text | Line2D) -> np.ndarray:
     points = artist.get_xydata() if isinstance(artist, Line2D) else [artist.get_position()]
     return np.asarray(points, float)
 
 
-def _place_key(figure: Figure, key: dict[Artist, np.ndarray]) -> float:
+def _place_key(figure: Figure, key: Key) -> float:
     """Put the key at the foot, with its lines closed up. Returns the height that it takes."""
     if not key:
         return 0
@@ -215,7 +227,7 @@ def _fit_height(
     for _ in range(3):
         figure.set_figheight(ceil(10 * height) / 10)
         room = (0, below / height, 1, 1 - (above + below) / height)
-        ConstrainedLayoutEngine(rect=room).execute(figure)
+        ConstrainedLayoutEngine(h_pad=GAP, rect=room).execute(figure)
         shares = [row[0][0].get_position(original=True).height for row in rows]
         height += wanted - sum(shares) * height
     figure.set_layout_engine("none")
