@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import nbformat
 import pytest
@@ -109,8 +110,9 @@ def test_the_methods_own_lines_are_shown_and_the_kernels_listing_is_not(tags):
 
 def test_printed_text_needs_a_comment_and_an_error_is_never_hidden():
     cells = [text("<!-- slide: Sum -->"), code("a", PRINTED), code("b", PRINTED)]
+    cells += [text("<!-- slide: Nothing -->"), code("print()", new_output("stream", text="\n"))]
     cells += [code("c", FIGURE, ERROR, tags=["slide-skip"])]
-    assert shown(*cells) == [("Sum", "[printed]"), ("This cell failed", "[error]")]
+    assert shown(*cells) == [("Sum", "[printed]"), ("Nothing", ""), ("This cell failed", "[error]")]
 
 
 def test_a_turn_shows_its_task_then_the_solution_and_then_the_figure_that_this_drives():
@@ -183,12 +185,44 @@ def test_the_recap_comes_one_point_or_table_at_a_click():
     ]
 
 
-@pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
-def test_each_question_of_a_lesson_has_a_slide_and_then_its_answer(path):
-    cells = read_notebook(path).cells
-    kinds = [slide.kind for slide in deck_of(*cells).slides]
+@cache
+def slides_of(name):
+    """The slides of one of the course's lessons, without outputs."""
+    return Deck(read_notebook(find_lesson(name))).slides
+
+
+def texts_of(name):
+    return [f"{slide.headline} {words(slide.blocks)}" for slide in slides_of(name)]
+
+
+@pytest.mark.parametrize("name", [path.stem for path in lessons() if path.stem[0].isdigit()])
+def test_a_lessons_slides_answer_each_question_and_have_whole_formulas(name):
+    kinds = [slide.kind for slide in slides_of(name)]
     after = [kinds[k + 1] for k, kind in enumerate(kinds) if kind == "predict"]
+    cells = read_notebook(find_lesson(name)).cells
     assert after == ["answer"] * sum(cell.source.count("> **Predict") for cell in cells)
+    text = " ".join(texts_of(name))
+    relation = re.compile(r"[=<>]|\\(le|ge|ne|in|to|approx|leftarrow)\b")
+    formulas = re.findall(r"\$\$(.*?)\$\$", text)
+    assert [formula for formula in formulas if not relation.search(formula)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "use", "definition"),
+    [
+        ("03", r"\\varepsilon", r"gap \$\\varepsilon"),
+        ("03", r"(?i)reshuffl", r"random order"),
+        ("03", r"def mini_batch_sgd", r"package"),
+        ("07", r"\bP\b(?<!mathbb P)", r"tangent"),
+        ("07", r"C_s", r"non-zeros"),
+        ("07", r"def siht", r"package"),
+        ("12", r"We saw", r"1/\(1 \+ \\beta\)(?!\$ times)"),
+        ("12", r"\\zeta", r"\\zeta ="),
+    ],
+)
+def test_a_lessons_slides_say_what_a_thing_is_by_the_time_they_use_it(name, use, definition):
+    first = next(k for k, text in enumerate(texts_of(name)) if re.search(use, text))
+    assert re.search(definition, " ".join(texts_of(name)[: first + 1]))
 
 
 def test_a_comment_with_nothing_else_shows_its_prose_and_a_picture_keeps_its_text():

@@ -27,7 +27,11 @@ _FAULTS = """async number => {
     const frame = () => new Promise(requestAnimationFrame);
     location.hash = number;
     while (slide.hidden) await frame();
-    slide.querySelectorAll('.step').forEach(() => document.getElementById('next').click());
+    const steps = [...slide.querySelectorAll('.step')];
+    if (slide.matches('.lab')) {  // a click would make the lab compute, so show the longest line
+        steps.sort((a, b) => b.textContent.length - a.textContent.length);
+        steps.forEach((step, k) => step.className = k ? 'step' : 'step latest');
+    } else steps.forEach(() => document.getElementById('next').click());
     await document.fonts.ready;
     await frame();
     const body = slide.querySelector('.body'), edge = body.getBoundingClientRect();

@@ -122,10 +122,11 @@ def code_blocks(cell: NotebookNode, number: int, asked_for: bool) -> list[Block]
 def _output_kind(output: NotebookNode) -> str | None:
     data = output.get("data", {})
     is_still = "lab" in output.get("metadata", {}).get("siht_edu", {})
-    if is_still or output.get("name") == "stderr":
-        return None
     if output.output_type == "error":
         return "error"
+    is_empty = not (output.get("text", "").strip() or any(data.values()))  # as a finished bar is
+    if is_still or is_empty or output.get("name") == "stderr":
+        return None
     if _WIDGET in data:
         return "lab"
     if any(kind.startswith("image/") for kind in data):
