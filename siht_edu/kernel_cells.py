@@ -16,7 +16,7 @@ class CellRun(NamedTuple):
 
 
 runs: list[CellRun] = []  # the last run of each cell, oldest first
-deleted: set[str] = set()
+deleted: dict[str, float] = {}  # by id, when the kernel heard of it
 
 
 def shell() -> Any:
@@ -46,8 +46,10 @@ def watch() -> None:
 
 
 def _note(source: str) -> None:
-    cell_id = running_cell_id()
-    deleted.update((request().get("metadata") or {}).get("deletedCells", ()))
-    runs[:] = [run for run in runs if not run.cell_id or run.cell_id not in {cell_id, *deleted}]
-    deleted.discard(cell_id)  # the student has undone its deletion
-    runs.append(CellRun(cell_id, source, time.time()))
+    cell_id, now = running_cell_id(), time.time()
+    gone = (request().get("metadata") or {}).get("deletedCells", [])
+    deleted.update(dict.fromkeys(gone, now))
+    if cell_id:
+        deleted.pop(cell_id, None)  # the student has undone its deletion
+    runs[:] = [run for run in runs if not run.cell_id or run.cell_id not in {cell_id, *gone}]
+    runs.append(CellRun(cell_id, source, now))

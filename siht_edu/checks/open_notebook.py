@@ -31,7 +31,7 @@ def cells_at_check(task: Definition) -> list[Cell]:
         runs = {key: run for key, run in runs.items() if run.cell_id}
     else:  # the editor sends no ids, or not the ones that it saves
         cells = {}
-    order = [key for key in cells if key not in kernel_cells.deleted]
+    order = [key for key in cells if kernel_cells.deleted.get(str(key), 0) <= saved_at]
     for key, run in runs.items():
         if key not in cells or run.time > saved_at:
             cells[key] = Cell(cells[key].label if key in cells else "", run.source)

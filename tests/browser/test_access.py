@@ -2,7 +2,6 @@
 
 import nbformat
 import pytest
-from playwright.sync_api import expect
 from support.browser import opened, settled_picture
 from support.notebooks import notebook_of
 
@@ -16,6 +15,8 @@ _LABS = {
 
 @pytest.mark.parametrize("kind", _LABS)
 def test_every_control_has_a_name_and_answers_to_keys(browser, server, folder, kind):
+    from playwright.sync_api import expect
+
     cell = f"from support.toy_lab import wave, wave_lab\n{_LABS[kind]}"
     nbformat.write(notebook_of([cell]), folder / "course" / f"{kind}.ipynb")
     with opened(browser, server, f"{kind}.ipynb") as page:

@@ -2,7 +2,6 @@
 
 import nbformat
 import pytest
-from playwright.sync_api import expect
 from support.browser import jupyterlab, opened, run_all, screenshot
 from support.notebooks import notebook_of
 
@@ -10,6 +9,8 @@ pytestmark = pytest.mark.browser
 
 
 def shows_a_still(page):
+    from playwright.sync_api import expect
+
     outputs = page.locator(".jp-OutputArea-child:visible")
     expect(outputs).to_contain_text(["Run All Cells"], timeout=30_000)
     expect(outputs).to_have_count(1, timeout=30_000)
@@ -18,6 +19,8 @@ def shows_a_still(page):
 
 
 def is_live(page):
+    from playwright.sync_api import expect
+
     expect(page.locator(".siht-picture")).to_be_visible(timeout=30_000)
     expect(page.locator(".siht-still")).to_be_hidden()
 

@@ -62,9 +62,30 @@ def test_a_sheet_is_worked_saved_and_scored(browser, server, folder):
     assert "total 2 /" in " ".join(report.split())
 
 
+def test_a_check_says_at_once_that_its_helper_was_deleted(browser, server):
+    with opened(browser, server, "exercises/sgd.ipynb") as page:
+        cell(page, "epochs-spent--task").click()
+        page.evaluate(
+            "() => jupyterapp.commands.execute('notebook:insert-cell-below').then(() => {})"
+        )
+        helper = page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.model.id")
+        cell(page, helper).locator(".cm-content").click()
+        page.keyboard.insert_text("steps = 3317")
+        page.keyboard.press("Shift+Enter")
+        attempt(page, "epochs-spent", "epochs_spent = steps * 21 / 729", "Right: 1 of 1")
+        assert "NameError" not in cell(page, "epochs-spent--check").inner_text()
+
+        cell(page, helper).locator(".cm-content").click()
+        for key in ("Escape", "d", "d"):
+            page.keyboard.press(key)
+        attempt(page, "epochs-spent", "epochs_spent = 21 * steps / 729", "'steps' is not defined")
+        screenshot(page, "sheet-once-saved")
+        assert "Right: 1 of 1" in cell(page, "epochs-spent--check").inner_text()
+
+
 @pytest.mark.parametrize("name", SHEET_NAMES)
 def test_every_formula_is_typeset(browser, server, name):
-    with opened(browser, server, f"exercises/{name}.ipynb", color_scheme="dark") as page:
+    with opened(browser, server, f"exercises/{name}.ipynb", run=False, color_scheme="dark") as page:
         page.wait_for_function(
             """() => {
                 document.querySelectorAll('details').forEach(fold => fold.open = true);

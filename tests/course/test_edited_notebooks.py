@@ -162,11 +162,17 @@ def test_a_loop_added_to_the_setup_cell_runs_on_when_another_line_changes(line):
                 ':9.3f}")': ':9.3f}")\nratio = mine[0] / mine[1]',
             },
         ),
-        ("05_svrg", "05-05", {':g}")': ':g}")\nlosses = [problem.value(x) for x in path]'}),
+        (
+            "05_svrg",
+            "05-05",
+            {':g}")': ':g}")\nlosses = [problem.value(x) for x in path]\nbest = min(losses)'},
+        ),
         (
             "03_mini_batches",
             "03-09",
-            {"run = se": "sizes = [abs(x).sum() for x in path]\nrun = se"},
+            {
+                "run = se": "sizes = [abs(x).sum() for B, x in zip(batches, path)]\nleast = min(sizes)\nrun = se"
+            },
         ),
     ],
 )
