@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-_HARMLESS = ("siht_edu.checks.limits", "siht_edu.checks.standins", "siht_edu.checks.helpers")
+_HARMLESS = ["siht_edu.lazy"]
+_HARMLESS += [f"siht_edu.checks.{name}" for name in ("limits", "standins", "helpers")]
 
 
 def _is_ours(module: Any) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from siht_edu.checks import catalogue, listings, live
+from siht_edu.checks.adapting import as_checked
 from siht_edu.checks.editions import folds
 from siht_edu.checks.exercises import Exercise
 from siht_edu.checks.limits import SECONDS
@@ -30,7 +31,7 @@ def your_turn(name: str, make: Callable[..., Any] | None = None, /, **settings: 
     show(replace(result, explanation=f"{result.explanation.removesuffix('.')}. {sequel}"))
     if not is_right:
         return None
-    answer = live.latest[task.name].called
+    answer = as_checked(task, live.latest[task.name].called)
     return make(answer, **settings) if make else answer
 
 

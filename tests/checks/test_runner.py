@@ -12,6 +12,7 @@ from siht_edu.checks import (
     check_notebook,
     exercise,
     exercises_in,
+    listings,
     load_sheet,
     sheet,
     sheet_notebook,
@@ -190,3 +191,11 @@ def test_what_only_the_students_machine_had_costs_one_statement():
     unused, used = run(lacking + DOUBLE, using)
     assert unused.status == "right"
     assert "No module named 'not_installed'" in used.message
+
+
+def test_an_answer_may_be_the_first_to_load_a_function_that_it_is_allowed():
+    task = exercise("siht-last-iterate")
+    source = listings.solution(task).replace("hard_threshold(", "se.hard_threshold(")
+    assert "se.hard" in source
+    notebook = {"cells": [{"cell_type": "code", "source": source}]}
+    assert check_notebook(notebook, [task])[task.name].status == "right"

@@ -87,7 +87,8 @@ def test_only_a_right_answer_is_made_into_a_method(monkeypatch, capsys):
     assert eval(call, names) is None
     assert "IndexError" in capsys.readouterr().out
     exec(listings.solution(ball), names)
-    assert vars(eval(call, names)) == {"rule": names["toy_ball"], "step": 0.5}
+    method = eval(call, names)
+    assert method.step == 0.5 and method.rule.__wrapped__ is names["toy_ball"]
 
 
 def test_a_placeholder_becomes_the_cells_and_the_authors_check_stays():
