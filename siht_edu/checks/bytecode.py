@@ -42,6 +42,9 @@ def _words(code: CodeType) -> Iterator[object]:
         elif step.opcode in _JUMPING:
             skipped = (one for one in steps if one.offset < step.argval)
             yield step.opname, sum(one.opcode not in _NAMING for one in skipped)
+        elif step.opcode in dis.hasconst:
+            constant = code.co_consts[step.arg or 0]
+            yield sorted(map(ascii, constant)) if isinstance(constant, frozenset) else [constant]
         else:
             yield step.opname, step.argval
 

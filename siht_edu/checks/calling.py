@@ -58,23 +58,21 @@ class Outcome:
     def from_reply(cls, reply: Any) -> "Outcome":
         """Rebuild an outcome sent by a process that cannot be trusted to keep to the form."""
         try:
-            texts = {
+            parts: dict[str, Any] = {
                 name: [_text(text) for text in reply[name]]
                 for name in ("printed", "changed", "used", "outside")
             }
-            words = ("failure", "error", "line", "code", "accident")
-            failure, error, line, code, accident = (_text(reply[name]) for name in words)
-            texts["attachments"] = [_text(text, None) for text in reply["attachments"]]
-            values = [plain(value) for value in reply["values"]]
-            calls = [
+            for name in "failure", "error", "line", "code", "accident":
+                parts[name] = _text(reply[name])
+            parts["attachments"] = [_text(text, None) for text in reply["attachments"]]
+            parts["values"] = [plain(value) for value in reply["values"]]
+            parts["calls"] = [
                 [([_text(text) for text in given], plain(value)) for given, value in made]
                 for made in reply["calls"]
             ]
         except (KeyError, TypeError, ValueError, RecursionError):
             return cls(failure="died")
-        outcome = cls(values, **texts, failure=failure, error=error, line=line, code=code)
-        outcome.calls, outcome.accident = calls, accident
-        return outcome
+        return cls(**parts)
 
 
 def _text(value: Any, longest: int | None = LONGEST_TEXT) -> str:

@@ -136,7 +136,9 @@ def _fault(exercise: Definition, case: Case, value: Any) -> str | None:
     if exercise.judge and not numbers(value):
         return "Your answer is empty."
     if not exercise.judge and not has_form_of(value, case.expected):
-        return f"The answer must be {form(case.expected)}, but yours is {form(value)}."
+        is_wrapped = isinstance(value, list) and form(value) == "a number"
+        yours = f"an array of shape {np.shape(value)}" if is_wrapped else form(value)
+        return f"The answer must be {form(case.expected)}, but yours is {yours}."
     if not np.isfinite(numbers(value)).all():
         return _NOT_FINITE
     if not exercise.judge:

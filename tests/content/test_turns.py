@@ -66,6 +66,18 @@ def test_done_rightly_it_is_handed_on(task, monkeypatch, capsys):
             assert result.status == "right", result
 
 
+@pytest.mark.parametrize("task", [t for t in TURNS if not (t.drive or t.is_compiled)], ids=repr)
+def test_what_is_handed_on_takes_and_gives_what_the_model_answer_does(task, monkeypatch, capsys):
+    handed_on, _ = take_turn(task, second_answer(task), monkeypatch, capsys)
+    for case in task.draw(0):
+        as_in_a_figure = {name: np.array(value)[()] for name, value in case.arguments.items()}
+        results = handed_on(**as_in_a_figure), task.model_answer(**case.arguments)
+        parts = (result if isinstance(result, tuple) else [result] for result in results)
+        for theirs, ours in zip(*parts, strict=True):
+            assert isinstance(theirs, np.ndarray) == isinstance(ours, np.ndarray)
+            assert np.shape(theirs) == np.shape(ours) and theirs == pytest.approx(ours)
+
+
 @every_turn
 def test_each_slip_is_named_and_not_handed_on(task, monkeypatch, capsys):
     for message, cell in slip_cells(task).items():
