@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import nbformat
 import pytest
@@ -53,17 +54,30 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_course_opens_runs_and_checks_a_sheet(source, repository, tmp_path):
-    if source == "wheel":
-        run(repository, sys.executable, "-m", "build", "--outdir", tmp_path)
-        (requirement,) = tmp_path.glob("*.whl")
-    else:
-        requirement = f"git+{repository.as_uri()}"
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    """Built from the source archive, so that it holds only what that holds."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(repository, sys.executable, "-m", "build", "--outdir", folder)
+    return next(folder.glob("*.whl"))
+
+
+def contents(wheel):
+    with ZipFile(wheel) as archive:
+        return {file.filename: file.CRC for file in archive.infolist()}
+
+
+def test_an_install_from_git_gets_the_same_files_as_the_wheel(repository, wheel, tmp_path):
+    run(tmp_path, sys.executable, "-m", "pip", "wheel", "--no-deps", f"git+{repository.as_uri()}")
+    assert contents(tmp_path / wheel.name) == contents(wheel)
+    assert "siht_edu/py.typed" in contents(wheel)
+
+
+def test_the_course_opens_runs_and_checks_a_sheet(wheel, tmp_path):
     home = tmp_path / "mon été"
     run(tmp_path, sys.executable, "-m", "venv", home / "env")
     scripts = home / "env" / ("Scripts" if os.name == "nt" else "bin")
-    run(home, scripts / "python", "-m", "pip", "install", "--no-compile", requirement)
+    run(home, scripts / "python", "-m", "pip", "install", "--no-compile", wheel)
 
     course = home / "siht-course"
     lab = [scripts / "siht-edu", "lab", "--no-browser", "--port", free_port()]
