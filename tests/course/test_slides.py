@@ -253,7 +253,7 @@ LESSON = """# Title\n\nProse 1.\n\n## Part\n
 def lesson(tmp_path, monkeypatch):
     """The cells of the only lesson of a small course."""
     cells = [text(LESSON), code("lab", LAB), text("**Try this.**\n\n1. **Go.**"), text("Prose 5.")]
-    cells.append(code("print(42)", PRINTED))
+    cells += [text("**Your turn.**\n\nDo it.", id="t--task"), code("print(42)", PRINTED)]
     (tmp_path / "notebooks").mkdir()
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "notebooks/01_a.ipynb")
     monkeypatch.setattr(contents, "course_root", lambda: tmp_path)

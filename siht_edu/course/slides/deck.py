@@ -175,10 +175,11 @@ class Deck:
 
     def _text_cell(self, name: str, blocks: list[Block]) -> None:
         self._end_caption()
+        task = [block for block in blocks if block.origin != "added"]
+        if self._marked and name.endswith("--task") and task:
+            self._task(task)
+            blocks = [block for block in blocks if block.origin == "added"]
         if not blocks:
-            return
-        if self._marked and name.endswith("--task"):
-            self._task(blocks)
             return
         self._caption = _closing_comment(blocks)
         blocks = [block for block in blocks if block is not self._caption]
@@ -249,7 +250,9 @@ class Deck:
         step = next((block for block in run if block.kind == "step"), None)
         name = step.element.select("strong, b")[0].decode_contents().rstrip(".") if step else ""
         below = [_without_lead(block) if block is step else block for block in run]
-        headline, blocks, more = name, [], []
+        headline = name
+        blocks: list[Block] = []
+        more: list[Block] = []  # from a lecturer's first block on: these may need further slides
         if first.kind == "comment":
             displays = [html for block in _subject(run) for html in block.displays]
             places = len(_GAP.findall(first.html))
