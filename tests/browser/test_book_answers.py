@@ -219,28 +219,40 @@ def test_an_endless_loop_or_a_crash_costs_only_its_own_answer(browser, book):
         assert statuses(page) == ["stopped", "stopped", "right"]
 
 
-def test_numba_is_left_out_and_other_packages_are_missed_aloud(browser, book):
+@pytest.fixture(scope="module")
+def ipad(browser, book):
+    """One served page for several tests, since Python takes seconds to start."""
     with served(book) as host, reading(browser, f"{host}/{PAGE}") as (page, _):
-        compiled = check(page, UPDATE, f"from numba import njit\n@njit\n{solution(UPDATE)}")
-        assert compiled.get_attribute("data-status") == "right"
-        assert compiled.locator(".uses-numba").is_visible()
-        for lacking in ("import scipy", "se.LeastSquares"):
-            needy = check(page, NUMBER, f"{lacking}\nsvrg_epochs = 1")
-            assert needy.locator(".needs-package").is_visible()
-        assert page.locator(".uses-numba:visible, .needs-package:visible").count() == 2
-
-
-def test_an_ipad_is_known_to_python_and_answers_are_asked_to_last(browser, book):
-    with reading(browser, (book / PAGE).as_uri()) as (page, _):
         page.evaluate(
             """() => {
                 Object.defineProperty(navigator, "maxTouchPoints", { value: 5 });
-                navigator.storage.persist = async () => (window.wasAsked = true);
+                navigator.storage.persist = async () => (window.wasAskedToLast = true);
             }"""
         )
-        said = check(page, NUMBER, "import js\nprint('points:', js.navigator.maxTouchPoints)")
-        assert "points: 5" in said.get_by_role("status").inner_text()
-        assert page.evaluate("window.wasAsked")
+        yield page
+
+
+def test_an_njit_answer_is_checked_and_the_reader_is_warned(ipad):
+    compiled = check(ipad, UPDATE, f"from numba import njit\n@njit\n{solution(UPDATE)}")
+    assert compiled.get_attribute("data-status") == "right"
+    assert compiled.locator(".uses-numba").is_visible()
+    assert ipad.locator(".uses-numba:visible").count() == 1
+
+
+@pytest.mark.parametrize("lacking", ["import scipy", "se.LeastSquares"])
+def test_a_missing_package_is_named_as_the_cause(ipad, lacking):
+    assert check(ipad, NUMBER, f"{lacking}\nsvrg_epochs = 1").locator(".needs-package").is_visible()
+    assert ipad.locator(".needs-package:visible").count() == 1
+
+
+def test_python_can_tell_an_ipad_from_a_mac(ipad):
+    said = check(ipad, NUMBER, "import js\nprint('points:', js.navigator.maxTouchPoints)")
+    assert "points: 5" in said.get_by_role("status").inner_text()
+
+
+def test_the_browser_is_asked_to_keep_answers(ipad):
+    text(ipad, PROOF).fill("Because.")
+    assert ipad.evaluate("window.wasAskedToLast")
 
 
 def test_the_keyboard_indents_and_can_leave_an_answer(browser, book):
