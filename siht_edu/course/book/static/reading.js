@@ -51,9 +51,4 @@ addEventListener("DOMContentLoaded", () => {
   // The theme calls its captions headings, without the level that a screen reader needs.
   for (const caption of document.querySelectorAll(".caption[role=heading]")) caption.ariaLevel = 2;
   new ResizeObserver(markOverflow).observe(document.querySelector("article"));
-  for (const button of document.querySelectorAll("button.fit")) {
-    button.onclick = () => {
-      button.ariaPressed = button.closest("figure").classList.toggle("fitted");
-    };
-  }
 });
