@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from siht_edu.checks import catalogue, listings
 from siht_edu.checks.cells import defines
 from siht_edu.checks.exercises import Exercise, as_printed
-from siht_edu.checks.notebooks import HEADING, Notebook, cells_of, seed_of
+from siht_edu.checks.notebooks import HEADING, Cell, Notebook, cells_of, seed_of
 from siht_edu.checks.replay import Place
 from siht_edu.checks.result import Result
 from siht_edu.checks.runner import cells_needed, mark
@@ -15,15 +15,19 @@ from siht_edu.checks.runner import cells_needed, mark
 def check_saved(
     notebook: Notebook, start: Callable[[], Place | None], only: Collection[str] | None = None
 ) -> dict[str, Result]:
-    """The result of each exercise or *Your turn* in the notebook, or `only` of those named.
+    """The result of each exercise or *Your turn* in the notebook, or `only` of those named."""
+    return mark(*what_to_run(notebook, only), start, only=only)
 
-    A sheet runs from the top. A lesson is long, so only the cells run that its turns need.
-    """
+
+def what_to_run(
+    notebook: Notebook, only: Collection[str] | None = None
+) -> tuple[list[Cell], list[Exercise]]:
+    """A sheet runs from the top. A lesson is long, so only the cells run that its turns need."""
     cells = cells_of(notebook)
     if turns := turns_in(notebook):
         turns = [task for task in turns if only is None or task.name in only]
-        return mark(cells_needed(cells, turns), turns, start)
-    return mark(cells, exercises_in(notebook), start, only=only)
+        return cells_needed(cells, turns), turns
+    return cells, exercises_in(notebook)
 
 
 def turns_in(notebook: Notebook) -> list[Exercise]:

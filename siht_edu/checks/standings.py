@@ -8,11 +8,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from siht_edu.checks import catalogue
-from siht_edu.checks.notebooks import read_notebook
+from siht_edu.checks.notebooks import Notebook, read_notebook
 from siht_edu.checks.questions import BY_HAND
+from siht_edu.checks.replay import children
 from siht_edu.checks.result import count_points
-from siht_edu.checks.saved import turns_in
-from siht_edu.checks.totals import UNWRITTEN, Total, total_of
+from siht_edu.checks.runner import mark
+from siht_edu.checks.saved import turns_in, what_to_run
+from siht_edu.checks.totals import UNWRITTEN, Total, total_with
 
 _FOLDERS = ("notebooks", "exercises")
 _NO_NUMBER = 1000
@@ -24,9 +26,16 @@ class Entry:
     """A lesson's *Your turn* cells, or a sheet."""
 
     path: Path
-    number: int  # of its lesson
     total: Total
     problem: str = ""  # why it could not be read
+
+    @property
+    def number(self) -> int:
+        """That of its lesson, if the file has the course's name."""
+        name = self.path.stem
+        if name in catalogue.LESSON_NAMES:
+            return int(name.partition("_")[0])
+        return catalogue.lesson_number(name) if name in catalogue.SHEET_NAMES else _NO_NUMBER
 
     @property
     def is_lesson(self) -> bool:
@@ -166,25 +175,25 @@ def standing(folder: str | Path | None = None) -> Standing | None:
     root = Path(folder or Path.cwd()).expanduser().resolve()
     root = root.parent if root.name in _FOLDERS and not folder else root
     paths = [path for part in (".", *_FOLDERS) for path in (root / part).glob("[!.]*.ipynb")]
+    notebooks = {path: _read(path) for path in paths}
+    entries = [Entry(path, Total([]), "cannot be read") for path in paths if not notebooks[path]]
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        entries = [entry for entry in pool.map(_entry, paths) if entry]
+        # Only this thread parses code: Python 3.11 can fail if two do so at once.
+        jobs = []
+        for path, notebook in notebooks.items():
+            if notebook and (path.parent.name != "notebooks" or turns_in(notebook)):
+                job = pool.submit(mark, *what_to_run(notebook), children(folder=path.parent))
+                jobs.append((path, notebook, job))
+        totals = {path: total_with(notebook, job.result()) for path, notebook, job in jobs}
+    entries += [Entry(path, total) for path, total in totals.items() if total.rows or total.others]
     if not entries:
         print(f"There is no sheet or lesson of the course in {root}")
         return None
     return Standing(root, sorted(entries, key=lambda e: (e.number, not e.is_lesson, e.path.name)))
 
 
-def _entry(path: Path) -> Entry | None:
-    name, number = path.stem, _NO_NUMBER
-    if name in catalogue.LESSON_NAMES:
-        number = int(name.partition("_")[0])
-    elif name in catalogue.SHEET_NAMES:
-        number = catalogue.lesson_number(name)
+def _read(path: Path) -> Notebook | None:
     try:
-        notebook = read_notebook(path)
+        return read_notebook(path)
     except (OSError, ValueError):
-        return Entry(path, number, Total([]), "cannot be read")
-    if path.parent.name == "notebooks" and not turns_in(notebook):  # nothing there earns points
         return None
-    total = total_of(notebook, path.parent)
-    return Entry(path, number, total) if total.rows or total.others else None

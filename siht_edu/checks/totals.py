@@ -3,7 +3,7 @@
 import html
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -125,7 +125,11 @@ def total(*names: str, after_handing_in: float = 0, by_hand: float = 0) -> Total
 
 def total_of(notebook: Notebook, folder: Path | None = None) -> Total:
     """The total of a saved sheet or lesson, whose code runs in `folder`."""
-    results = check_saved(notebook, children(folder=folder))
+    return total_with(notebook, check_saved(notebook, children(folder=folder)))
+
+
+def total_with(notebook: Notebook, results: Mapping[str, Result]) -> Total:
+    """The results of a saved notebook, with its parts that no check can mark."""
     exercises = [catalogue.exercise(name) for name in results]
     known = {text for task in exercises for text in (f"{task.name}--task", task.title)}
     cells, others = cells_of(notebook), []

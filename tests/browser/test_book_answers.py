@@ -2,19 +2,17 @@
 
 import json
 import shutil
-from contextlib import contextmanager
-from functools import partial
 from html import escape
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from support.answers import slip_cells
 from support.axe import serious_faults
-from support.book import NOTEBOOKS, SHEET, address, reading
+from support.book import NOTEBOOKS, SHEET, address, reading, served
+from support.classes import edited
 from support.notebooks import ROOT
+from support.styles import HEAVY_STYLES, STYLES
 
 from siht_edu import checks
 from siht_edu.checks import listings
@@ -53,24 +51,6 @@ def book(course, tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
     assert main(["export", str(folder), "--from", str(course), "--get-python"]) == 0
     return folder
-
-
-@contextmanager
-def served(folder):
-    class Handler(SimpleHTTPRequestHandler):
-        def end_headers(self):
-            self.send_header("Cache-Control", "no-store")
-            super().end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
-        Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
 
 
 def box(page, name):
@@ -149,32 +129,46 @@ def about(site, notebook):
     return json.loads(BeautifulSoup(page.read_bytes(), "html.parser").find(id="about").string)
 
 
-def test_model_answers_and_slips_get_the_same_result_as_in_python(browser, site):
-    same, different = 0, []
+@pytest.fixture(scope="module")
+def verdict_in_page(browser, site):
+    """A function that marks one answer of any notebook, with the page's Python."""
     with reading(browser, address(site, SHEET)) as (page, _):
         page.evaluate("Python.SECONDS = 300")
-        page.evaluate(
-            "files => { window.python = new Python(files) }", about(site, SHEET)["python"]
-        )
-        for found in (about(site, notebook) for notebook in NOTEBOOKS):
-            for answer in (each for each in found["answers"] if each["points"] is not None):
-                task, cell = checks.exercise(answer["name"]), answer["cell"]
-                notebook = json.loads(json.dumps(found["notebook"]))
-                for source in [listings.solution(task), *slip_cells(task).values()]:
-                    notebook["cells"][cell]["source"] = source
-                    request = [json.dumps(notebook), [task.name]]
-                    reply = page.evaluate("request => python.check(...request)", request)
-                    verdict, result = (
-                        reply["verdicts"][task.name],
-                        checks.check_source(task, source),
-                    )
-                    is_same = (verdict["status"], verdict["score"]) == (result.status, result.score)
-                    if is_same and escape(result.slip) in verdict["html"]:
-                        same += 1
-                    else:
-                        different.append((result, verdict))
+        scripts = about(site, SHEET)["python"]
+        page.evaluate("scripts => { window.python = new Python(scripts) }", scripts)
+
+        def verdict(notebook, name):
+            request = [json.dumps(notebook), [name]]
+            return page.evaluate("request => python.check(...request)", request)["verdicts"][name]
+
+        yield verdict
+
+
+def test_model_answers_slips_and_stubs_get_the_same_result_as_in_python(verdict_in_page, site):
+    same, different = 0, []
+    for found in (about(site, notebook) for notebook in NOTEBOOKS):
+        for answer in (each for each in found["answers"] if each["points"] is not None):
+            task = checks.exercise(answer["name"])
+            untouched = f"{listings.stub(task)}\n# a remark"
+            for source in [listings.solution(task), untouched, *slip_cells(task).values()]:
+                verdict = verdict_in_page(edited(found["notebook"], {task.name: source}), task.name)
+                result = checks.check_source(task, source)
+                is_same = (verdict["status"], verdict["score"]) == (result.status, result.score)
+                if is_same and escape(result.slip) in verdict["html"]:
+                    same += 1
+                else:
+                    different.append((result, verdict))
     print(f"{same} the same, {len(different)} different")
     assert same and not different
+
+
+def test_every_style_gets_the_verdict_that_it_gets_elsewhere(verdict_in_page):
+    styles = STYLES | {"parallel": HEAVY_STYLES["parallel"]}
+    found = {
+        name: verdict_in_page(style.notebook(), style.task.name)["status"]
+        for name, style in styles.items()
+    }
+    assert found == {name: style.saved or style.live for name, style in styles.items()}
 
 
 def test_the_total_is_that_of_the_notebook_that_is_handed_in(browser, book, tmp_path):

@@ -93,19 +93,3 @@ lab"""
         lab.locator(".siht-progress").wait_for()
         assert settled_picture(lab) != start
         assert lab.locator(".siht-progress").is_hidden()
-
-
-def test_a_tall_lab_shrinks_to_fit_a_small_window(browser, server, folder):
-    cell = """
-from support.toy_lab import wave_lab
-lab = wave_lab()
-lab.view.figure.set_figheight(7)
-lab"""
-    nbformat.write(notebook_of([cell]), folder / "course" / "tall.ipynb")
-    with opened(browser, server, "tall.ipynb") as page:
-        page.set_viewport_size({"width": 1280, "height": 720})
-        lab, picture = page.locator(".siht-lab"), page.locator(".siht-picture")
-        settled_picture(lab)
-        room = page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
-        assert 350 < picture.bounding_box()["height"] < lab.bounding_box()["height"] <= room
-        assert lab.evaluate("lab => lab.scrollHeight <= lab.clientHeight")

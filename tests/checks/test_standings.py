@@ -1,5 +1,7 @@
+import ast
 import json
 import os
+from threading import get_ident
 
 import pytest
 from support.classes import edited
@@ -95,3 +97,11 @@ def test_an_exercise_in_two_notebooks_counts_once_with_its_best_answer(copy, is_
     by_hand = sum(q.points for name in checks.SHEET_NAMES for q in checks.sheet(name).questions)
     assert f"leaves out {by_hand:g} points" in repr(after)
     assert after.next.path.name != "sgd.ipynb"
+
+
+def test_code_is_parsed_in_one_thread_only(copy, monkeypatch):
+    """Python 3.11's parser keeps one count of its depth for all threads."""
+    threads, parse = set(), ast.parse
+    monkeypatch.setattr(ast, "parse", lambda *a, **k: threads.add(get_ident()) or parse(*a, **k))
+    save(copy / "exercises" / "sgd.ipynb", SOLVED["sgd"], when=1e9)
+    assert se.standing(copy).score and threads == {get_ident()}

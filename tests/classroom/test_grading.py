@@ -21,7 +21,6 @@ from support.classes import (
     grade,
     hand_in,
     mark_by_hand,
-    needs_sandbox,
     page,
     siht_edu,
     table,
@@ -262,7 +261,7 @@ def test_without_a_sandbox_grading_is_refused_until_asked_for(
     assert grade(course, folder, "--no-sandbox") == {"s01": ["graded", *FULL]}
 
 
-@needs_sandbox
+@pytest.mark.sandbox
 def test_an_answer_cannot_fetch_the_solution_from_the_course(course, tmp_path, blank):
     fetch = f"import runpy\nmean_row = runpy.run_path({str(course / 'week.py')!r})['mean_row']"
     folder = hand_in(tmp_path / "in", {"s01": edited(blank, {"mean-row": fetch})})
@@ -279,7 +278,7 @@ sheet.add(*checks.sheet("variance").exercises)
 
 
 @pytest.mark.slow
-@needs_sandbox
+@pytest.mark.sandbox
 def test_a_class_of_100_gets_exactly_the_expected_table(tmp_path):
     course, tasks = tmp_path / "course", checks.sheet("variance").exercises
     course.mkdir()

@@ -9,13 +9,12 @@ import venv
 from pathlib import Path
 
 import pytest
-from support.classes import needs_sandbox
 
 import siht_edu
 from siht_edu.classroom import sandbox as module
 from siht_edu.classroom.sandbox import sandbox
 
-pytestmark = needs_sandbox
+pytestmark = pytest.mark.sandbox
 
 TRY_EACH = """
 import json, os, socket, subprocess, sys, threading

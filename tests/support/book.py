@@ -41,10 +41,16 @@ def address(site, notebook):
     return (site / notebook.relative_to(ROOT).with_suffix(".html")).as_uri()
 
 
+class _NeverCached(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Cache-Control", "no-store")  # a test may export again within a second
+        super().end_headers()
+
+
 @contextmanager
 def served(site):
     """The address of the site on a web server, below the server's root."""
-    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+    handler = partial(_NeverCached, directory=site.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever).start()
         try:

@@ -6,13 +6,10 @@ import json
 import shutil
 import zipfile
 
-import pytest
 from bs4 import BeautifulSoup
 from nbgrader.api import Gradebook
 
 from siht_edu.cli import main
-
-needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
 SANDBOX = [] if shutil.which("bwrap") else ["--no-sandbox"]
 HEADER = ["student", "status", "batch-variance", "mean-row", "step-count", "total"]

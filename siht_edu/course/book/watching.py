@@ -1,6 +1,5 @@
 """Runs in the kernel of an exported notebook, and makes it put out what the book needs."""
 
-import gc
 import json
 from base64 import b64encode
 from collections.abc import Callable, Sequence
@@ -68,8 +67,6 @@ def _show_figure(figure: Figure) -> None:
         return  # it is empty
     data |= {"text/plain": repr(figure), NARROW: _for_a_phone(figure) or {}}
     display(data, metadata=metadata, raw=True)
-    # Free the copy here. Python 3.11 can fail if it is freed later, while two threads parse code.
-    gc.collect()
 
 
 def _for_a_phone(figure: Figure) -> dict[str, object] | None:

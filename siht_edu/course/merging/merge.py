@@ -80,7 +80,7 @@ class _Update:
         below: dict[str | None, list[Cell]] = defaultdict(list)  # their own, by the new cell above
         above = None
         for key, cell in zip(found, map(cells.without_dead_widgets, theirs), strict=True):
-            if key in successor:
+            if key is not None and key in successor:
                 above = successor[key]
                 in_place[above] = self._both(cell, old.get(key, {}), new[above])
                 if fingerprint(cell) == fingerprint(new[above]):
