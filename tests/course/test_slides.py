@@ -109,7 +109,7 @@ def test_the_methods_own_lines_are_shown_and_the_kernels_listing_is_not(tags):
 
 
 def test_printed_text_needs_a_comment_and_an_error_is_never_hidden():
-    cells = [text("<!-- slide: Sum -->"), code("a", PRINTED), code("b", PRINTED)]
+    cells = [text("<!-- slide: Sum -->"), code("a", PRINTED, PRINTED), code("b", PRINTED)]
     cells += [text("<!-- slide: Nothing -->"), code("print()", new_output("stream", text="\n"))]
     cells += [code("c", FIGURE, ERROR, tags=["slide-skip"])]
     assert shown(*cells) == [("Sum", "[printed]"), ("Nothing", ""), ("This cell failed", "[error]")]

@@ -108,7 +108,7 @@ def code_blocks(cell: NotebookNode, number: int, asked_for: bool) -> list[Block]
     """
     outputs = [
         Block(kind, "", f"at-{number}-{position}", output)
-        for position, output in enumerate(cell.outputs, start=1)
+        for position, output in enumerate(_joined(cell.outputs), start=1)
         if (kind := _output_kind(output))
     ]
     functions = _functions(cell.source)
@@ -117,6 +117,16 @@ def code_blocks(cell: NotebookNode, number: int, asked_for: bool) -> list[Block]
         return outputs
     listing = to_html(f"`````python\n{functions or cell.source}\n`````")
     return [Block("code", listing, f"at-{number}-0"), *outputs]
+
+
+def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """A kernel sends printed text in pieces, cut wherever the cell was slow."""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if joined and output.output_type == "stream" and output.name == joined[-1].get("name"):
+            output = NotebookNode(output, text=joined.pop().text + output.text)
+        joined.append(output)
+    return joined
 
 
 def _output_kind(output: NotebookNode) -> str | None:
