@@ -99,7 +99,11 @@ def loaded_by(code):
 
 def test_importing_the_package_loads_no_layer():
     loaded = loaded_by("import siht_edu")
-    assert {name for name in loaded if name.startswith("siht_edu")} == {"siht_edu", "siht_edu.kernel_cells", "siht_edu.lazy"}
+    assert {name for name in loaded if name.startswith("siht_edu")} == {
+        "siht_edu",
+        "siht_edu.kernel_cells",
+        "siht_edu.lazy",
+    }
 
 
 def test_help_loads_neither_numba_nor_matplotlib():

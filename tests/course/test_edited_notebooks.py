@@ -170,9 +170,7 @@ def test_a_loop_added_to_the_setup_cell_runs_on_when_another_line_changes(line):
         (
             "03_mini_batches",
             "03-09",
-            {
-                "run = se": "sizes = [abs(x).sum() for B, x in zip(batches, path)]\nleast = min(sizes)\nrun = se"
-            },
+            {"run = se": "ends = [x[0] for x in path]\nlow = min(ends)\nrun = se"},
         ),
     ],
 )
