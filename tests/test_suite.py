@@ -1,15 +1,14 @@
 """The test command of the README needs nothing but the extra `test`."""
 
-import subprocess
-import sys
+import ast
 from pathlib import Path
 
-COLLECT = """
-import sys, pytest
-sys.modules.update(dict.fromkeys(["playwright", "selenium"]))
-sys.exit(pytest.main(["--collect-only", "-m", "browser", "-q", "tests/browser"]))
-"""
+ONLY_FOR_DEVELOPERS = {"build", "filelock", "mypy", "playwright", "rattler", "selenium"}
 
 
-def test_the_browser_tests_are_collected_without_their_drivers():
-    subprocess.run([sys.executable, "-c", COLLECT], cwd=Path(__file__).parents[1], check=True)
+def test_every_file_can_be_collected_without_the_extra_dev():
+    for path in Path(__file__).parent.rglob("*.py"):
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = getattr(node, "module", node.names[0].name)
+                assert module.partition(".")[0] not in ONLY_FOR_DEVELOPERS, path

@@ -80,9 +80,8 @@ def test_the_schedule_lowers_the_networks_loss(lesson):
     model = se.exercise("warm-cosine").model_answer
     assert [packaged(k) for k in range(800)] == approx([model(k, 0.1, 80, 800) for k in range(800)])
     lesson.run("warmed = se.Adam(se.WarmUp(se.Cosine(0.1), 0.1), 32)")
-    assert (
-        10 * lesson["se.solve(network, warmed, steps=800).final_value"] < lesson["run.final_value"]
-    )
+    level = np.median(lesson["run.objective[-10:]"])  # any one value depends on the CPU's rounding
+    assert 10 * lesson["se.solve(network, warmed, steps=800).final_value"] < level
 
 
 def test_the_training_lab(lesson):
