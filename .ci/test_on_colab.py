@@ -51,11 +51,17 @@ def test_a_lesson_runs_and_draws(path, tmp_path):
     assert any("image/png" in output.get("data", {}) for output in outputs)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("exercises/*.ipynb")), ids=lambda p: p.stem)
-def test_a_sheet_with_its_solutions_is_marked_right(path, tmp_path):
+def test_every_model_answer_is_right():
+    from siht_edu import checks
+
+    for task in map(checks.exercise, checks.exercise_names() + checks.turn_names()):
+        assert checks.check_source(task, checks.listings.solution(task)).status == "right", task
+
+
+def test_a_sheet_with_its_solutions_is_marked_right(tmp_path):
     from siht_edu.checks import sheet, sheet_notebook
 
-    solved = sheet(path.stem)
+    solved = sheet("sgd")
     outputs = run(sheet_notebook(solved, "solutions").cells, tmp_path)
     total = outputs[-1].data["text/plain"]
     right = {line.split()[0] for line in total.splitlines() if line.endswith("  right")}

@@ -2,7 +2,7 @@
 
 import pytest
 from support import engines
-from support.book import LESSON, NOTEBOOKS, RAW_FORMULAS, SHEET, TYPESET, address, served
+from support.book import LESSON, NOTEBOOKS, RAW_FORMULAS, SHEET, TYPESET, WHOLE, address, served
 from support.engines import until
 
 from siht_edu import checks
@@ -67,7 +67,7 @@ def test_a_search_from_the_index_leads_to_a_typeset_lesson(driver, site):
     assert "SGD" in find(driver, "h1").text
 
 
-@pytest.mark.parametrize("place", ["disk", "server"])
+@pytest.mark.parametrize("place", ["disk", "server"] if WHOLE else ["server"])
 def test_an_answer_is_checked_and_survives_a_reload(driver, site, place):
     task = checks.exercises_in(checks.read_notebook(SHEET))[0]
     box = f".answer[data-name='{task.name}']"

@@ -1,9 +1,12 @@
-"""Every lesson, in JupyterLab in Chromium, with every control moved to both its ends."""
+"""The course in JupyterLab in Chromium: lesson 00 with the mouse, and every notebook's formulas.
+
+With SIHT_EDU_SCREENSHOTS set to a folder, every lesson is driven and photographed.
+"""
 
 import nbformat
 import pytest
 from support.browser import SCREENSHOTS, drag, opened, screenshot, settled_picture
-from support.notebooks import LESSONS, notebook_of
+from support.notebooks import LESSONS, NOTEBOOKS, ROOT, notebook_of
 
 pytestmark = pytest.mark.browser
 
@@ -17,7 +20,9 @@ _UNRENDERED = r"""() => [...document.querySelectorAll('.jp-RenderedMarkdown')].f
 })"""
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", LESSONS if SCREENSHOTS else LESSONS[:1], ids=lambda path: path.stem
+)
 def test_lesson(browser, server, path):
     with opened(browser, server, f"notebooks/{path.name}") as page:
         page.wait_for_selector("mjx-container", state="attached")
@@ -31,17 +36,27 @@ def test_lesson(browser, server, path):
         complaints = page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
         assert complaints.all_inner_texts() == []
         photograph_page(page, path.stem)
-        assert page.evaluate(_UNRENDERED) == []
 
 
-def test_the_search_for_unrendered_formulas_finds_them(browser, server, folder):
+def test_every_formula_is_typeset(browser, server, folder):
+    """All the text is in one notebook, after three faults that the search must find."""
+    faults = [r"$\nosuchmacro x$", r"$x^1^2$", r"open $\gamma"]
+    texts = [r"$\gamma^2$ and `$HOME`", *faults]
+    for path in [*NOTEBOOKS, *sorted(ROOT.glob("exercises/*.ipynb"))]:
+        cells = nbformat.read(path, as_version=4).cells
+        texts.append("\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown"))
     notebook = notebook_of([])
-    for text in [r"$\gamma^2$ and `$HOME`", r"$\nosuchmacro x$", r"$x^1^2$", r"open $\gamma"]:
-        notebook.cells.append(nbformat.v4.new_markdown_cell(text))
+    notebook.cells = [*map(nbformat.v4.new_markdown_cell, texts)]
     nbformat.write(notebook, folder / "course" / "formulas.ipynb")
-    with opened(browser, server, "formulas.ipynb") as page:
-        page.locator("mjx-container").nth(2).wait_for()
-        assert len(page.evaluate(_UNRENDERED)) == 3
+    with opened(browser, server, "formulas.ipynb", run=False) as page:
+        page.wait_for_function(
+            """count => [...document.querySelectorAll('.jp-Notebook .jp-RenderedMarkdown')]
+                .filter(cell => cell.querySelector('mjx-container')).length === count""",
+            arg=len(texts) - 1,
+            polling=500,
+        )
+        unrendered = page.evaluate(_UNRENDERED)
+        assert len(unrendered) == len(faults), unrendered
 
 
 def try_every_control(page, lab, name):

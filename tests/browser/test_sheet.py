@@ -6,8 +6,6 @@ import pytest
 from support.browser import opened, screenshot
 from support.servers import SIHT_EDU
 
-from siht_edu.checks import SHEET_NAMES
-
 pytestmark = pytest.mark.browser
 
 HEAD = "def batch_variance(G, b):\n    N = len(G)\n    sigma2 = G.var(axis=0).sum()\n"
@@ -81,18 +79,3 @@ def test_a_check_says_at_once_that_its_helper_was_deleted(browser, server):
         attempt(page, "epochs-spent", "epochs_spent = 21 * steps / 729", "'steps' is not defined")
         screenshot(page, "sheet-once-saved")
         assert "Right: 1 of 1" in cell(page, "epochs-spent--check").inner_text()
-
-
-@pytest.mark.parametrize("name", SHEET_NAMES)
-def test_every_formula_is_typeset(browser, server, name):
-    with opened(browser, server, f"exercises/{name}.ipynb", run=False, color_scheme="dark") as page:
-        page.wait_for_function(
-            """() => {
-                document.querySelectorAll('details').forEach(fold => fold.open = true);
-                const texts = [...document.querySelectorAll('.jp-Notebook .jp-RenderedMarkdown')];
-                return texts.length > 10 && texts.every(text => !text.innerText.includes('$'));
-            }"""
-        )
-        assert page.locator("mjx-container").count() > 50
-        assert page.locator("mjx-merror, mjx-mtext[style*='red']").count() == 0
-        screenshot(page, f"sheet-{name}")

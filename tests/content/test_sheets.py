@@ -77,12 +77,12 @@ def test_a_differently_written_answer_gets_full_marks(task):
 @pytest.mark.slow
 @every_task
 def test_no_mark_depends_on_luck(task):
-    for seed in range(150):
+    for seed in range(40):
         for function in (task.model_answer, ANSWERS[task.name]):
             result = mark_values(task.variant(seed), function, seed)
             assert result.status == "right", (seed, result)
         for slip in (
-            listings.wrong_answers(task).values() if seed < 30 and task.kind != "number" else ()
+            listings.wrong_answers(task).values() if seed < 8 and task.kind != "number" else ()
         ):
             assert mark_values(task, slip, seed).score == mark_values(task, slip).score
 

@@ -18,7 +18,7 @@ every_turn = pytest.mark.parametrize("task", TURNS, ids=lambda task: task.name)
 every_lesson = pytest.mark.parametrize("name", catalogue.LESSON_NAMES)
 _BEFORE_THE_LESSON = """
 import warnings
-from support.turns import drawn
+from support.turns import drawn, move_every_control
 warnings.filterwarnings("ignore", "(my_|clipped_rule).* ran as plain Python")
 figures = {}
 """
@@ -99,7 +99,10 @@ def test_left_alone_it_says_what_to_do(task, monkeypatch, capsys):
 @pytest.mark.slow
 @every_lesson
 def test_the_lesson_draws_the_same_with_a_differently_written_answer(name, tmp_path):
-    """The files in lessons/ run it with them blank. A wrong answer is None, as a blank one is."""
+    """The files in lessons/ run it with them blank. A wrong answer is None, as a blank one is.
+
+    While the lesson is open, its quick labs are tried to the ends of their ranges.
+    """
     notebook, turns = read(name), {task.name: task for task in catalogue.turns(name)}
     cells = []
     for cell in notebook.cells:
@@ -115,6 +118,8 @@ def test_the_lesson_draws_the_same_with_a_differently_written_answer(name, tmp_p
     notebook.cells = [*notebook_of([_BEFORE_THE_LESSON]).cells, *cells]
     with executed(notebook, tmp_path) as lesson:
         figures = lesson["figures"]
+        lesson.run("labs = [one for one in Out.values() if isinstance(one, se.labs.Lab)]")
+        lesson.run("for lab in labs: lab.heavy or move_every_control(lab)")
     assert all("runs your code" in str(c.outputs) for c in cells if "turn" in c.metadata)
     assert figures.keys() == turns.keys()
     for turn, (model, second) in figures.items():

@@ -161,7 +161,7 @@ def test_homework_saved_over_a_sheet_is_left_as_it_was_set(release_0_1, folder, 
 @pytest.mark.slow
 def test_notebooks_that_the_release_ran_update_and_run_again(release_0_1, folder):
     before = json.loads(release_0_1.python("-c", WORK, folder / SHEET))["svrg.ipynb"]
-    release_0_1.python("-c", RUN, folder / SHEET, folder / REAL_DATA)
+    release_0_1.python("-c", RUN, folder / SHEET)
     (thesis := folder / "thesis.csv").write_text("x,rent\n1,2\n")
     put_in_own_path(folder, thesis)
     assert copy_course(folder).merged[REAL_DATA]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from siht_edu.checks import catalogue, listings
+from siht_edu.labs import Slider
 
 
 def take_turn(lesson, name):
@@ -20,3 +21,14 @@ def drawn(shown):
         parts += [one.levels for one in ax.collections if hasattr(one, "levels")]
         parts += [image.get_array() for image in ax.images]
     return [np.asarray(part, dtype=float) for part in parts]
+
+
+def move_every_control(lab):
+    """Each slider's two ends must give different pictures, and each choice must give one."""
+    start = lab.settings
+    for name, control in lab.controls.items():
+        options, pictures = list(control.options), set()
+        for value in (options[0], options[-1]) if isinstance(control, Slider) else options:
+            lab.set(**start | {name: value})
+            pictures.add(lab.frame().tobytes())
+        assert len(pictures) > 1, f"{name} does nothing"
