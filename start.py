@@ -106,7 +106,7 @@ def main(arguments: list) -> None:
     elif arguments[:1] == ["test"]:
         install("test")
         os.chdir(ROOT)
-        hand_over("-m", "pytest", "-n", "logical", "--dist", "worksteal", *arguments[1:])
+        hand_over("-m", "pytest", "-n", "logical", *arguments[1:])
     else:
         install()
         os.environ.setdefault("SIHT_EDU_COURSE", str(ROOT / "siht-course"))

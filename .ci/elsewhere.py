@@ -30,6 +30,7 @@ ON_WINDOWS = [
     "tests/lessons/test_00_start_here.py::test_numpy_gives_the_kernels_iterates",
     "tests/checks/test_runner.py",
     "tests/checks/test_live.py",
+    "tests/checks/test_one_verdict.py::test_the_check_follows_edits_that_are_not_saved_or_not_run",
     "tests/cli/test_compare.py::test_one_error_ends_in_a_command_that_can_be_typed_as_it_stands",
     "tests/cli/test_output.py",
     "tests/course/test_copying.py",
@@ -50,6 +51,7 @@ ON_LOWEST = [
     "tests/classroom/test_pages.py::test_what_jupyter_typesets_is_typeset",
     "tests/datasets/test_bundled.py",
     "tests/datasets/test_reading.py",
+    "tests/course/test_merging.py::test_a_cell_that_both_changed_is_merged_by_lines_or_kept_whole",
     "tests/test_progress.py",
 ]
 
