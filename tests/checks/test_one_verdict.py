@@ -89,6 +89,7 @@ def test_every_style_has_one_verdict(styles, kernel, folder, tmp_path, capsys, m
     standing = {entry.path.stem: entry.total.score for entry in se.standing(folder).entries}
     table_of_class = graded(notebooks, tmp_path / "course")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delattr("builtins._", raising=False)  # doctests leave their last value there
     found, expected = {}, {}
     for name, style in styles.items():
         task, saved = style.task, style.saved or style.live
